@@ -1,0 +1,13 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/lockstep/lockstep/internal/cli"
+)
+
+func TestEveryCommandHasAnExample(t *testing.T) {
+	if err := cli.CheckHelp(rootCommand()); err != nil {
+		t.Error(err)
+	}
+}
