@@ -6,7 +6,7 @@ type Runner struct {
 	// Start returns the world of tick 0. A panic in Init is an error.
 	Start func(Setup) (World, error)
 	// Load returns the world of a snapshot, after checking it.
-	Load func(snapshot []byte) (World, error)
+	Load func(setup Setup, snapshot []byte) (World, error)
 }
 
 // World is one world of a linked game. It is not safe for concurrent use.

@@ -1,0 +1,44 @@
+package bind
+
+import (
+	"bytes"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/sim"
+)
+
+// Init returns the world of tick 0, and whether it is over.
+func Init[W any, I comparable](g *sim.Game[W, I], m sim.Match) (w *W, over bool, err error) {
+	if m.Slots < 1 || m.Slots > match.MaxSlots {
+		return nil, false, fmt.Errorf("Match.Slots is %d; use 1 to %d", m.Slots, match.MaxSlots)
+	}
+	defer catch(0, &err)
+	w = new(W)
+	if g.Init != nil {
+		m.Settings = bytes.Clone(m.Settings)
+		g.Init(w, m)
+	}
+	return w, g.Over != nil && g.Over(w), nil
+}
+
+// Step applies t to a world that is not over, and reports whether it is now.
+// After an error, w is half written.
+func Step[W any, I comparable](g *sim.Game[W, I], w *W, t *sim.Tick[I]) (over bool, err error) {
+	defer catch(t.Number, &err)
+	g.Step(w, t)
+	return g.Over != nil && g.Over(w), nil
+}
+
+// Over reports whether a world that was loaded for this tick is over.
+func Over[W any, I comparable](g *sim.Game[W, I], w *W, tick int64) (over bool, err error) {
+	defer catch(tick, &err)
+	return g.Over != nil && g.Over(w), nil
+}
+
+func catch(tick int64, err *error) {
+	if v := recover(); v != nil {
+		*err = &sim.PanicError{Tick: tick, Value: fmt.Sprint(v), Stack: string(debug.Stack())}
+	}
+}

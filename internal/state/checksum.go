@@ -1,0 +1,90 @@
+package state
+
+import (
+	"encoding/binary"
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/lockstep/lockstep/internal/paged"
+)
+
+// ChecksumVersion names the definition of the checksum in docs/state.md.
+const ChecksumVersion = 1
+
+// auditPeriod is the number of ticks in which Audit visits every page.
+const auditPeriod = 64
+
+// buffers hold what a checksum hashes.
+type buffers struct{ outer, page []byte }
+
+var bufferPool = sync.Pool{New: func() any { return new(buffers) }}
+
+func (b *buffers) hashPage(pt *part, a *paged.Raw, page int) uint64 {
+	lo, hi := a.Page(page)
+	memory := a.Memory(pt.shape, lo, hi)
+	if pt.layout.flat() {
+		return xxhash.Sum64(memory)
+	}
+	b.page = pt.layout.encode(b.page[:0], memory)
+	return xxhash.Sum64(b.page)
+}
+
+// Checksum hashes w. It hashes a page only if neither w nor like remembers the
+// result, so like should be a similar world that was hashed before, or w.
+func (p *Plan[W]) Checksum(w, like *W) uint64 {
+	b := bufferPool.Get().(*buffers)
+	outer := b.outer[:0]
+	for i := range p.parts {
+		pt := &p.parts[i]
+		if !pt.paged {
+			outer = pt.layout.encode(outer, pt.memory(unsafe.Pointer(w)))
+			continue
+		}
+		a, other := pt.array(unsafe.Pointer(w)), pt.array(unsafe.Pointer(like))
+		outer = binary.LittleEndian.AppendUint32(outer, uint32(a.Len()))
+		if pt.layout.size == 0 {
+			continue
+		}
+		for page, id := range a.Seal() {
+			sum, ok := a.Hash(page, id)
+			if !ok {
+				if sum, ok = other.Hash(page, id); !ok {
+					sum = b.hashPage(pt, a, page)
+				}
+				a.SetHash(page, sum)
+			}
+			outer = binary.LittleEndian.AppendUint64(outer, sum)
+		}
+	}
+	sum := xxhash.Sum64(outer)
+	b.outer = outer
+	bufferPool.Put(b)
+	return sum
+}
+
+// Audit looks for writes to w that escaped page tracking. It re-hashes this
+// tick's share of the pages that w believes unchanged since hashed was hashed.
+func (p *Plan[W]) Audit(w, hashed *W, tick int64) error {
+	b := bufferPool.Get().(*buffers)
+	defer bufferPool.Put(b)
+	for i := range p.parts {
+		pt := &p.parts[i]
+		if !pt.paged {
+			continue
+		}
+		a, other := pt.array(unsafe.Pointer(w)), pt.array(unsafe.Pointer(hashed))
+		ids := a.Seal()
+		// Arrays take turns, or all first pages would fall on one tick.
+		for page := int(uint64(tick+int64(i)) % auditPeriod); page < len(ids); page += auditPeriod {
+			if sum, ok := other.Hash(page, ids[page]); ok && sum != b.hashPage(pt, a, page) {
+				lo, hi := a.Page(page)
+				return fmt.Errorf("by tick %d, rows %d to %d of %s were changed through a pointer that was kept; "+
+					"use a pointer into a container only where it is handed out", tick, lo, hi-1, pt.path)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,213 @@
+// Package state copies, hashes, encodes and decodes worlds. Reflection runs
+// once per type, to check it and to list where its plain data and its paged
+// arrays lie. After that, every operation is a loop over that list.
+//
+// Package inspect computes the same checksum from a snapshot and its schema,
+// without unsafe, and the tests compare the two.
+package state
+
+import (
+	"fmt"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+	"unsafe"
+
+	"github.com/lockstep/lockstep/internal/paged"
+	"github.com/lockstep/lockstep/internal/schema"
+)
+
+// Plan is the operations on worlds of type W. It is safe for concurrent use,
+// but each operation needs exclusive access to its worlds.
+type Plan[W any] struct {
+	// Node describes W.
+	Node        *schema.Node
+	fingerprint uint64
+	places
+}
+
+// places lists the pieces of a world in field order.
+type places struct {
+	parts   []part  // the state
+	derived []part  // what is copied with it, but not hashed
+	values  []Value // the engine's own structs, inner ones first
+	guarded []Value // those that want to know when they are overwritten
+}
+
+// part is a plain value or a paged array.
+type part struct {
+	path   string
+	offset uintptr
+	paged  bool
+	shape  paged.Shape
+	layout *layout      // of the value or of one row
+	node   *schema.Node // the same; nil in a derived part
+}
+
+func (p *part) memory(world unsafe.Pointer) []byte {
+	return unsafe.Slice((*byte)(unsafe.Add(world, p.offset)), p.layout.stride)
+}
+
+func (p *part) array(world unsafe.Pointer) *paged.Raw {
+	return paged.RawAt(unsafe.Add(world, p.offset))
+}
+
+// Value is one of the engine's structs inside a world.
+type Value struct {
+	Path   string
+	Offset uintptr
+	Type   reflect.Type
+}
+
+// as returns a pointer to the value as the interface T, if it is one.
+func as[T any](v Value, world unsafe.Pointer) (T, bool) {
+	return reflect.TypeAssert[T](reflect.NewAt(v.Type, unsafe.Add(world, v.Offset)))
+}
+
+// overwritable is a container with guards that a panic may have left set.
+type overwritable interface{ Overwritten() }
+
+var plans sync.Map // reflect.Type to func() (*Plan[W], error)
+
+// For returns the plan of W, or why W cannot be a world.
+func For[W any]() (*Plan[W], error) {
+	t := reflect.TypeFor[W]()
+	plan, ok := plans.Load(t)
+	if !ok {
+		plan, _ = plans.LoadOrStore(t, sync.OnceValues(newPlan[W]))
+	}
+	return plan.(func() (*Plan[W], error))()
+}
+
+func newPlan[W any]() (*Plan[W], error) {
+	t := reflect.TypeFor[W]()
+	node, err := describe(t, rootName(t, "World"), 0)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan[W]{Node: node, fingerprint: node.Fingerprint()}
+	p.walk(t, "", 0, false)
+	return p, nil
+}
+
+func rootName(t reflect.Type, fallback string) string {
+	if t.PkgPath() == "" {
+		return fallback
+	}
+	return baseName(t)
+}
+
+// walk lists the places of a type that describe has accepted.
+func (p *places) walk(t reflect.Type, path string, offset uintptr, derived bool) {
+	name := engineName(t)
+	switch {
+	case name == scratchName:
+	case name == derivedName:
+		p.walk(t.Field(0).Type, path, offset, true)
+	case name == arrayName:
+		p.add(rowType(t), part{path: path, offset: offset, paged: true}, derived)
+	case pointerFree(t) && !holdsCache(t):
+		if t.Size() > 0 {
+			p.add(t, part{path: path, offset: offset}, derived)
+		}
+	case t.Kind() == reflect.Array:
+		for i := range t.Len() {
+			p.walk(t.Elem(), path+"["+strconv.Itoa(i)+"]", offset+uintptr(i)*t.Elem().Size(), derived)
+		}
+	case t.Kind() == reflect.Struct:
+		for i := range t.NumField() {
+			f := t.Field(i)
+			inner := strings.TrimPrefix(path+"."+f.Name, ".")
+			if f.PkgPath == module+"sim/ecs" {
+				inner = path
+			}
+			if f.Name != "_" {
+				p.walk(f.Type, inner, offset+f.Offset, derived)
+			}
+		}
+	default:
+		panic(fmt.Sprintf("state: %s is %s, which a paged.Derived cannot hold", path, t))
+	}
+	if t.Kind() == reflect.Struct && strings.Contains(name, "internal/") {
+		v := Value{path, offset, t}
+		if !derived {
+			p.values = append(p.values, v)
+		}
+		if reflect.PointerTo(t).Implements(reflect.TypeFor[overwritable]()) {
+			p.guarded = append(p.guarded, v)
+		}
+	}
+}
+
+func (p *places) add(t reflect.Type, pt part, derived bool) {
+	pt.layout = layoutOf(t)
+	pt.shape = paged.Shape{Stride: pt.layout.stride, Shift: paged.ShiftFor(pt.layout.size)}
+	if derived {
+		p.derived = append(p.derived, pt)
+		return
+	}
+	// The whole world was described without error, so its parts are too.
+	pt.node, _ = describe(t, pt.path, 0)
+	p.parts = append(p.parts, pt)
+}
+
+func holdsCache(t reflect.Type) bool {
+	switch t.Kind() {
+	case reflect.Array:
+		return holdsCache(t.Elem())
+	case reflect.Struct:
+		for i := range t.NumField() {
+			if holdsCache(t.Field(i).Type) {
+				return true
+			}
+		}
+	}
+	name := engineName(t)
+	return name == derivedName || name == scratchName
+}
+
+// Storage returns the values in W of one type of package store, such as "Column".
+func (p *Plan[W]) Storage(name string) []Value {
+	var found []Value
+	for _, v := range p.values {
+		if engineName(v.Type) == storePrefix+name {
+			found = append(found, v)
+		}
+	}
+	return found
+}
+
+// Copy makes dst equal to src. It skips the pages that they already share.
+func (p *Plan[W]) Copy(dst, src *W) {
+	d, s := unsafe.Pointer(dst), unsafe.Pointer(src)
+	if d == s {
+		return
+	}
+	for _, v := range p.guarded {
+		container, _ := as[overwritable](v, d)
+		container.Overwritten()
+	}
+	for _, parts := range [...][]part{p.parts, p.derived} {
+		for i := range parts {
+			if pt := &parts[i]; pt.paged {
+				pt.array(d).CopyFrom(pt.shape, pt.array(s))
+			} else {
+				copy(pt.memory(d), pt.memory(s))
+			}
+		}
+	}
+}
+
+// Bytes returns the memory that a snapshot of w needs.
+func (p *Plan[W]) Bytes(w *W) int64 {
+	total := int64(unsafe.Sizeof(*w))
+	for _, parts := range [...][]part{p.parts, p.derived} {
+		for i := range parts {
+			if pt := &parts[i]; pt.paged {
+				total += int64(pt.array(unsafe.Pointer(w)).Cap()) * int64(pt.shape.Stride)
+			}
+		}
+	}
+	return total
+}
