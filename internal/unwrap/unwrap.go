@@ -1,0 +1,15 @@
+// Package unwrap gives the engine's packages the storage behind the public
+// containers, which package ecs does not export.
+package unwrap
+
+import (
+	"unsafe"
+
+	"github.com/lockstep/lockstep/internal/store"
+	"github.com/lockstep/lockstep/sim/ecs"
+)
+
+// Column returns the storage of c, which is its only field.
+func Column[T any](c *ecs.Column[T]) *store.Column[T] {
+	return (*store.Column[T])(unsafe.Pointer(c))
+}
