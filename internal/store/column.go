@@ -17,6 +17,10 @@ type Column[T any] struct {
 	Stamps paged.Array[uint64]
 	Clock  uint64
 
+	// Mark is for a cache over the column, which sets it to recognise copies
+	// whose stamps come from its own timeline. The column never reads it.
+	Mark paged.Derived[uint64]
+
 	// sparse has generation<<32 | row+1 at each owner's index, and 0 elsewhere.
 	// With the generation in it, a look-up does not have to read Owners.
 	sparse paged.Derived[paged.Array[uint64]]
@@ -127,6 +131,25 @@ func (c *Column[T]) Remove(h Handle) bool {
 	c.Stamps.Truncate(last)
 	c.Clock++
 	return true
+}
+
+// Swap exchanges two rows, stamps included. It leaves the clock alone.
+func (c *Column[T]) Swap(i, j int) {
+	a, b := c.Owners.Rows()[i], c.Owners.Rows()[j]
+	c.checkUnlocked("move", a)
+	c.Own()
+	swap(&c.Owners, i, j)
+	swap(&c.Values, i, j)
+	swap(&c.Stamps, i, j)
+	c.sparse.V.Set(int(a.Index()), entry(a, j))
+	c.sparse.V.Set(int(b.Index()), entry(b, i))
+}
+
+func swap[T any](a *paged.Array[T], i, j int) {
+	rows := a.Rows()
+	rows[i], rows[j] = rows[j], rows[i]
+	a.Touch(i)
+	a.Touch(j)
 }
 
 // Remover returns Remove for callers that know the column's type only by

@@ -173,6 +173,12 @@ func (c *Column[T]) Overwritten() {
 	}
 }
 
+// Locked reports whether Each or a join is ranging over the column.
+func (c *Column[T]) Locked() bool { return c.guard.V.locks.Load() > 0 }
+
+// Writing reports whether a loop holds pointers into the column.
+func (c *Column[T]) Writing() bool { return c.guard.V.writers > 0 }
+
 func (c *Column[T]) checkUnlocked(verb string, h Handle) {
 	if c.guard.V.locks.Load() > 0 {
 		panicLocked[T](verb, h)
