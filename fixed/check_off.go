@@ -1,0 +1,5 @@
+//go:build !fixedcheck
+
+package fixed
+
+const checked = false
