@@ -1,0 +1,89 @@
+// Bench times the engine beside its baselines and prints the ratios. It is a
+// module of its own, so that the engine does not depend on its peers.
+//
+// A file of cases calls [Register] from init, and builds its data from [Scene]
+// or [NewRand].
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/internal/cli"
+)
+
+func main() { cli.Main(rootCommand(cases, figures)) }
+
+func rootCommand(cases []Case, figures []Figure) *cobra.Command {
+	var (
+		filter        string
+		asJSON, check bool
+		timer         Timer
+	)
+	cmd := &cobra.Command{
+		Use:   "bench",
+		Short: "Time the engine beside its baselines",
+		Long: "Bench runs each case and its baseline alternately, keeps the best time of each, and prints\n" +
+			"both with their ratio. A ratio below 1 means that the engine is faster.",
+		Example: "  go -C tests/bench run .\n  go -C tests/bench run . --filter '^fixed/' --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			r, err := run(cmd, cases, figures, filter, timer)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(r)
+			} else {
+				err = r.writeText(cmd.OutOrStdout())
+			}
+			for _, row := range r.Rows {
+				if err == nil && check && row.OverTarget {
+					err = cli.Findingf("%s misses its target", row.Name)
+				}
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&filter, "filter", "", "run only the cases whose name matches this regular expression")
+	flags.BoolVar(&asJSON, "json", false, "print one JSON object")
+	flags.BoolVar(&check, "check", false, "exit with status 1 if a case misses its target")
+	flags.IntVar(&timer.Rounds, "rounds", 20, "turns that a case and its baseline each get")
+	flags.DurationVar(&timer.Round, "round-time", 10*time.Millisecond, "length of a turn")
+	return cmd
+}
+
+func run(cmd *cobra.Command, cases []Case, figures []Figure, filter string, timer Timer) (report, error) {
+	r := report{Machine: thisMachine(), Rounds: timer.Rounds, Rows: []row{}, Figures: []figureResult{}}
+	if timer.Rounds < 1 || timer.Round < 0 {
+		return r, errors.New("--rounds must be at least 1, and --round-time must not be negative")
+	}
+	pattern, err := regexp.Compile(filter)
+	if err != nil {
+		return r, fmt.Errorf("--filter: %w", err)
+	}
+	ctx := cmd.Context()
+	for _, c := range expand(cases) {
+		if pattern.MatchString(c.Name) && ctx.Err() == nil {
+			r.Rows = append(r.Rows, measure(c, timer))
+		}
+	}
+	for _, f := range figures {
+		if pattern.MatchString(f.Name) && ctx.Err() == nil {
+			r.Figures = append(r.Figures, figureResult{f.Name, f.Measure(timer), f.Unit})
+		}
+	}
+	if ctx.Err() != nil {
+		return r, errors.New("interrupted")
+	}
+	if len(r.Rows)+len(r.Figures) == 0 {
+		return r, fmt.Errorf("--filter %q matches no case", filter)
+	}
+	return r, nil
+}
