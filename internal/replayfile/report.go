@@ -1,0 +1,97 @@
+package replayfile
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/pack"
+)
+
+// encodeReport returns a report's file. It gives up older ticks rather than
+// the evidence, and refuses what ReadReport would refuse.
+func encodeReport(report *match.Report) ([]byte, error) {
+	kept := *report
+	kept.Ticks = kept.Ticks[max(len(kept.Ticks)-match.MaxReportTicks, 0):]
+	var content pack.Writer
+	kept.Pack(&content)
+	_, err := unpackReport(content.Data())
+	var file []byte
+	if err == nil {
+		file, err = appendChunk(reportFormat.preamble(Version), kindReport, kept.Tick, content.Data(), len(kept.Ticks))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the desync report cannot be stored: %w", err)
+	}
+	return file, nil
+}
+
+func unpackReport(content []byte) (*match.Report, error) {
+	report, r := new(match.Report), pack.NewReader(content)
+	report.Unpack(r)
+	return report, r.End()
+}
+
+// WriteReport writes a desync report to dst.
+func WriteReport(dst io.Writer, report *match.Report) error {
+	file, err := encodeReport(report)
+	if err == nil {
+		_, err = dst.Write(file)
+	}
+	return err
+}
+
+// SaveReport writes a desync report to a new file in dir, which it makes if
+// need be, and leaves no file if it fails. label goes into the file's name.
+func SaveReport(dir, label string, report *match.Report) (path string, err error) {
+	file, err := encodeReport(report)
+	if err != nil {
+		return "", err
+	}
+	f, err := createIn(dir, reportFormat.extension, report.Game.Name, label, fmt.Sprint("tick", report.Tick))
+	if err != nil {
+		return "", err
+	}
+	_, err = f.Write(file)
+	if err = cmp.Or(err, syncAndClose(f)); err != nil {
+		os.Remove(f.Name())
+		return "", err
+	}
+	return f.Name(), nil
+}
+
+// ReadReport reads a desync report. The snapshots in it are unchecked.
+func ReadReport(src io.Reader) (*match.Report, error) {
+	c := chunkReader{src: src}
+	content, err := reportFormat.first(&c, kindReport)
+	if err != nil {
+		return nil, err
+	}
+	report, err := unpackReport(content)
+	if err != nil {
+		return nil, c.damaged("%w", err)
+	}
+	if len(report.Ticks) > int(c.head.size) {
+		return nil, c.damaged("%d ticks are stored in %d bytes", len(report.Ticks), c.head.size)
+	}
+	if err := c.atEnd(); err != nil {
+		return nil, err
+	}
+	return report, nil
+}
+
+// OpenReport reads the desync report at path.
+func OpenReport(path string) (*match.Report, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	report, err := ReadReport(f)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return report, nil
+}
