@@ -1,0 +1,173 @@
+package wire
+
+import (
+	"bytes"
+	"crypto/subtle"
+	"time"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/pack"
+)
+
+// Secret lets a client resume its slot. The zero value is no secret.
+type Secret [16]byte
+
+// Matches reports, in constant time, whether both are the same real secret.
+func (s Secret) Matches(other Secret) bool {
+	return subtle.ConstantTimeCompare(s[:], other[:]) == 1 && s != Secret{}
+}
+
+func (s *Secret) unpack(r *pack.Reader) {
+	if n := copy(s[:], r.Bytes("secret", len(s))); n != len(s) {
+		r.Failf("the secret has %d bytes, not %d", n, len(s))
+	}
+}
+
+// Wish is the match that a client asks for if its hello makes the room. A zero
+// field leaves the choice to the server.
+type Wish struct {
+	Players, Slots int
+	Ticks          int64
+	Seed           uint64
+	Settings       []byte
+}
+
+// Hello is a client's first message.
+type Hello struct {
+	Game        match.Game
+	Platform    match.Platform
+	Room, Token string
+	Spectate    bool
+	Delay       time.Duration // how far behind a spectator wants to watch
+	Reports     bool          // the client can save desync reports
+	Wish        Wish
+
+	// A client that resumes gives its secret, its newest confirmed tick (-1 if
+	// it has no world), and the tick after which it will repeat its checksums.
+	Secret             Secret
+	Confirmed, Checked int64
+}
+
+// ParseHello decodes the first message of a connection. Its error is an *Error.
+func ParseHello(message []byte) (*Hello, error) {
+	m, err := new(Codec).Decode(Control, message)
+	if err != nil {
+		return nil, err
+	}
+	h, ok := m.(*Hello)
+	if !ok {
+		return nil, Errorf(Protocol, "the first message is not a hello")
+	}
+	return h, nil
+}
+
+// Append appends the message.
+func (h *Hello) Append(dst []byte) []byte { return append(dst, new(Codec).Encode(h)...) }
+
+// Resuming reports whether the client has been in the room before.
+func (h *Hello) Resuming() bool { return h.Secret != Secret{} }
+
+func (*Hello) head() head { return head{kindHello, Control, 12} }
+
+func (h *Hello) pack(w *pack.Writer) {
+	w.Int(Version)
+	h.Game.Pack(w)
+	h.Platform.Pack(w)
+	w.String(h.Room)
+	w.String(h.Token)
+	w.Bool(h.Spectate)
+	w.Int64(h.Delay.Milliseconds())
+	w.Bool(h.Reports)
+	w.Array(5)
+	w.Int(h.Wish.Players)
+	w.Int(h.Wish.Slots)
+	w.Int64(h.Wish.Ticks)
+	w.Uint64(h.Wish.Seed)
+	w.Bytes(h.Wish.Settings)
+	w.Bytes(h.Secret[:])
+	w.Int64(h.Confirmed)
+	w.Int64(h.Checked)
+}
+
+// unpack starts after the version, which Decode has read.
+func (h *Hello) unpack(r *pack.Reader) {
+	h.Game.Unpack(r)
+	h.Platform.Unpack(r)
+	h.Room = r.String("room name", MaxRoomName)
+	h.Token = r.String("token", MaxToken)
+	h.Spectate = r.Bool()
+	h.Delay = milliseconds(r, "delay")
+	h.Reports = r.Bool()
+	r.Fields("wish", 5)
+	h.Wish = Wish{
+		Players: r.Int("players", 0, match.MaxSlots), Slots: r.Int("slots", 0, match.MaxSlots),
+		Ticks: tick(r), Seed: r.Uint64(), Settings: bytes.Clone(r.Bytes("settings", match.MaxSettingsSize)),
+	}
+	h.Secret.unpack(r)
+	h.Confirmed = r.Int64("confirmed tick", -1, match.MaxTick)
+	h.Checked = tick(r)
+}
+
+func tick(r *pack.Reader) int64 { return r.Int64("tick", 0, match.MaxTick) }
+
+func milliseconds(r *pack.Reader, what string) time.Duration {
+	return time.Duration(r.Int64(what, 0, MaxDelay.Milliseconds())) * time.Millisecond
+}
+
+// Welcome admits a client.
+type Welcome struct {
+	Slot   int // -1 for a spectator
+	Secret Secret
+	Setup  match.Setup
+	Ticks  int64 // the length of the match; 0 if it is open
+	Newest int64 // the reference for the ticks in datagrams
+
+	// Snapshot says that ticks will follow a snapshot. Otherwise they follow
+	// the hello's confirmed tick, or tick 0 for a client without a world.
+	Snapshot bool
+
+	// The counts of this slot's commands that the room has, and has applied.
+	Received, Applied int64
+
+	Tolerance, MaxAhead       int
+	MaxCommand, CommandBudget int
+	Timeout                   time.Duration
+}
+
+func (*Welcome) head() head { return head{kindWelcome, Control, 13} }
+
+func (m *Welcome) pack(w *pack.Writer) {
+	w.Int(m.Slot)
+	w.Bytes(m.Secret[:])
+	m.Setup.Pack(w)
+	w.Int64(m.Ticks)
+	w.Int64(m.Newest)
+	w.Bool(m.Snapshot)
+	w.Int64(m.Received)
+	w.Int64(m.Applied)
+	w.Int(m.Tolerance)
+	w.Int(m.MaxAhead)
+	w.Int(m.MaxCommand)
+	w.Int(m.CommandBudget)
+	w.Int64(m.Timeout.Milliseconds())
+}
+
+func (m *Welcome) unpack(r *pack.Reader) {
+	m.Slot = r.Int("slot", -1, match.MaxSlots-1)
+	m.Secret.unpack(r)
+	m.Setup.Unpack(r)
+	m.Ticks, m.Newest, m.Snapshot = tick(r), tick(r), r.Bool()
+	m.Received = count(r)
+	m.Applied = r.Int64("applied commands", 0, m.Received)
+	m.Tolerance = r.Int("tolerance", 0, MaxAhead)
+	m.MaxAhead = r.Int("ticks ahead", 1, MaxAhead)
+	m.MaxCommand = r.Int("size of a command", 0, MaxCommand)
+	m.CommandBudget = r.Int("command budget", 0, match.MaxCommandBytes)
+	m.Timeout = milliseconds(r, "timeout")
+	if m.Slot >= m.Setup.Slots {
+		r.Failf("slot %d of %d", m.Slot, m.Setup.Slots)
+	}
+}
+
+// count reads a count or an id.
+func count(r *pack.Reader) int64 { return r.Int64("count", 0, match.MaxTick) }
