@@ -1,0 +1,116 @@
+package rollback
+
+import "github.com/lockstep/lockstep/internal/bind"
+
+// Progress is what one call of [Session.Advance] did.
+type Progress struct {
+	// Depth is the number of ticks that were rolled back, or 0.
+	Depth int
+	// Stepped is the number of ticks by which the session moved on.
+	Stepped int
+	// Stalled reports that it stopped short of the target to wait for
+	// confirmed ticks. The wait for the very first one is not a stall.
+	Stalled bool
+	// Checksums belong to the newly verified ticks, from tick First on. They
+	// are valid until the next call.
+	First     int64
+	Checksums []uint64
+}
+
+// Advance corrects wrong predictions, and then simulates up to the target tick
+// or the end of the window. The caller bounds the work through the target.
+//
+// A panic on a predicted tick only ends the prediction there. One on a
+// confirmed tick is returned as a *sim.PanicError, along with the progress
+// before it. A write that escaped change tracking is an error too. After an
+// error, the session stands still until it is loaded.
+func (s *Session[W, I]) Advance(target int64) (Progress, error) {
+	p := Progress{First: s.verified + 1}
+	if s.err != nil {
+		return p, s.err
+	}
+	s.checksums = s.checksums[:0]
+	before := s.Tick()
+	if wrong := s.firstWrong(); wrong <= before {
+		p.Depth = int(before - wrong + 1)
+		s.history.dropFrom(wrong)
+		s.restore()
+		s.blocked = false
+	}
+	limit := s.Confirmed()
+	if s.inputs.canPredict() && !s.blocked {
+		limit += int64(s.config.Window)
+	}
+	last := max(before, min(target, limit))
+	for s.verify(); s.Tick() < last && s.err == nil && s.step(); {
+		s.verify()
+	}
+	p.Stepped = int(max(s.Tick()-before, 0))
+	p.Stalled = s.Tick() < target && s.inputs.canPredict()
+	p.Checksums = s.checksums
+	return p, s.err
+}
+
+// firstWrong returns the first tick that would now be simulated with other
+// inputs than it was, or the tick after the newest.
+func (s *Session[W, I]) firstWrong() int64 {
+	if s.recheck {
+		s.recheck = false
+		for tick := s.verified + 1; tick <= s.Tick(); tick++ {
+			s.inputs.fill(&s.scratch, tick)
+			if !sameTick(&s.scratch, &s.history.at(tick).used) {
+				return tick
+			}
+		}
+	}
+	return s.Tick() + 1
+}
+
+func (s *Session[W, I]) restore() { s.plan.Copy(s.live, s.history.at(s.Tick()).world) }
+
+// step simulates and snapshots the next tick, and reports whether it could.
+func (s *Session[W, I]) step() bool {
+	tick, over := s.Tick()+1, s.history.at(s.Tick()).over
+	f := s.history.add()
+	s.inputs.fill(&f.used, tick)
+	for _, w := range s.watchers {
+		w.beforeStep(s.live)
+	}
+	if !over {
+		copyTick(&s.scratch, &f.used) // the game may write to its tick
+		var err error
+		if over, err = bind.Step(&s.game, s.live, &s.scratch); err != nil {
+			s.history.dropFrom(tick)
+			s.restore()
+			if s.blocked = tick > s.Confirmed(); !s.blocked {
+				s.err = err
+			}
+			return false
+		}
+	}
+	f.over = over
+	s.plan.Copy(f.world, s.live)
+	for _, w := range s.watchers {
+		w.afterStep(s.live, tick)
+	}
+	return true
+}
+
+// verify hashes the ticks that are both simulated and confirmed.
+func (s *Session[W, I]) verify() {
+	h, from := &s.history, s.verified
+	for s.err == nil && s.verified < min(s.Confirmed(), s.Tick()) {
+		s.verified++
+		s.inputs.confirmed.first++
+		w := h.at(s.verified).world
+		s.checksums = append(s.checksums, s.plan.Checksum(w, h.at(s.verified-1).world))
+		s.err = s.plan.Audit(s.live, w, s.verified)
+		for _, watcher := range s.watchers {
+			watcher.verified(s.verified)
+		}
+	}
+	if s.verified > from {
+		affordable := int64(s.config.KeepBytes) / (s.plan.Bytes(s.live) + frameOverhead)
+		h.dropBefore(min(s.verified-affordable+1, s.verified, s.Tick()-1))
+	}
+}

@@ -1,0 +1,151 @@
+package rollback
+
+import "github.com/lockstep/lockstep/sim/ecs"
+
+// Watcher follows the ticks of a [Session]. [Effects] is one.
+type Watcher[W any] interface {
+	beforeStep(w *W)
+	afterStep(w *W, tick int64)
+	verified(tick int64)
+	skipTo(tick int64) // the ticks up to this one will not be verified
+}
+
+// Mode says which events [Effects] tells of.
+type Mode uint8
+
+// The modes.
+const (
+	// All tells of each event as Predicted, and later as Confirmed or Cancelled.
+	All Mode = iota
+	// ConfirmedOnly tells of each event that really happened, as Confirmed.
+	ConfirmedOnly
+)
+
+// Status is what is known of an event.
+type Status uint8
+
+// The statuses.
+const (
+	Predicted Status = iota + 1 // it was simulated for the first time: start the sound
+	Confirmed                   // it happened on every peer
+	Cancelled                   // it did not happen, or not on that tick: stop the sound
+)
+
+// String returns the status in lower case.
+func (s Status) String() string {
+	if s < Predicted || s > Cancelled {
+		return "invalid status"
+	}
+	return [...]string{"predicted", "confirmed", "cancelled"}[s-Predicted]
+}
+
+// Effect is one piece of news about one event.
+type Effect[E comparable] struct {
+	Tick   int64
+	Event  E
+	Status Status
+}
+
+// Effects turns the events of a world, which a rollback sends again, into news
+// that is told once. Events are the same if they are equal and on the same
+// tick; two equal ones in one step count as two. So keep values that a small
+// misprediction would change, such as positions, out of an event if you can.
+//
+// An Effects watches one session, on that session's goroutine.
+type Effects[W any, E comparable] struct {
+	events func(*W) *ecs.Events[E]
+	mode   Mode
+	cursor ecs.Cursor
+	open   ring[openTick[E]] // the ticks that are not verified yet
+	counts map[E]int         // empty between calls
+	news   []Effect[E]
+	told   []Effect[E]
+}
+
+type openTick[E comparable] struct {
+	latest []E // the events of its newest simulation
+	shown  []E // those of all its simulations; in All mode only
+}
+
+// NewEffects returns the watcher of the events that the function picks from a world.
+func NewEffects[W any, E comparable](events func(*W) *ecs.Events[E], mode Mode) *Effects[W, E] {
+	return &Effects[W, E]{events: events, mode: mode, counts: map[E]int{}}
+}
+
+// Drain returns the news since the last call, oldest first. The slice is valid
+// until the next call. Call it on every frame: news is kept until then.
+func (e *Effects[W, E]) Drain() []Effect[E] {
+	e.told, e.news = e.news, e.told[:0]
+	return e.told
+}
+
+func (e *Effects[W, E]) tell(tick int64, event E, status Status) {
+	e.news = append(e.news, Effect[E]{tick, event, status})
+}
+
+func (e *Effects[W, E]) beforeStep(w *W) { e.cursor = e.events(w).End() }
+
+func (e *Effects[W, E]) afterStep(w *W, tick int64) {
+	if tick < e.open.first {
+		return // told already, before a repair went back past it
+	}
+	for e.open.end <= tick {
+		t := e.open.push()
+		t.latest, t.shown = t.latest[:0], t.shown[:0]
+	}
+	t := e.open.at(tick)
+	t.latest = t.latest[:0]
+	for event := range e.events(w).Read(&e.cursor) {
+		t.latest = append(t.latest, event)
+	}
+	if e.mode == ConfirmedOnly {
+		return
+	}
+	e.pair(t.latest, t.shown, func(event E, shown bool) {
+		if !shown {
+			t.shown = append(t.shown, event)
+			e.tell(tick, event, Predicted)
+		}
+	})
+}
+
+// An event is cancelled only now, since until now it could have come back.
+func (e *Effects[W, E]) verified(tick int64) {
+	if !e.open.has(tick) {
+		e.skipTo(tick)
+		return
+	}
+	t := e.open.at(tick)
+	e.open.first++
+	e.pair(t.shown, t.latest, func(event E, happened bool) {
+		if !happened {
+			e.tell(tick, event, Cancelled)
+		}
+	})
+	for _, event := range t.latest {
+		e.tell(tick, event, Confirmed)
+	}
+}
+
+func (e *Effects[W, E]) skipTo(tick int64) {
+	for ; e.open.first <= min(tick, e.open.end-1); e.open.first++ {
+		for _, event := range e.open.at(e.open.first).shown {
+			e.tell(e.open.first, event, Cancelled)
+		}
+	}
+	if e.open.first <= tick {
+		e.open.reset(tick + 1)
+	}
+}
+
+// pair visits each of events, and says whether it has a partner of its own in others.
+func (e *Effects[W, E]) pair(events, others []E, visit func(event E, paired bool)) {
+	for _, event := range others {
+		e.counts[event]++
+	}
+	for _, event := range events {
+		visit(event, e.counts[event] > 0)
+		e.counts[event]--
+	}
+	clear(e.counts)
+}

@@ -1,0 +1,76 @@
+package rollback
+
+import "github.com/lockstep/lockstep/sim"
+
+// frame is one simulated tick.
+type frame[W any, I comparable] struct {
+	world *W
+	used  sim.Tick[I] // what it was simulated with
+	over  bool
+}
+
+// history keeps the worlds of a run of ticks that ends at the newest one. It
+// also keeps the last agreed world when the run no longer reaches back to it.
+type history[W any, I comparable] struct {
+	ring[frame[W, I]]
+	agreed     int64
+	anchor     *W
+	anchorTick int64
+	spare      []*W
+}
+
+// add returns the frame of the next tick, with a world to overwrite.
+func (h *history[W, I]) add() *frame[W, I] {
+	f := h.push()
+	if n := len(h.spare) - 1; n >= 0 {
+		f.world, h.spare = h.spare[n], h.spare[:n]
+	} else {
+		f.world = new(W)
+	}
+	return f
+}
+
+func (h *history[W, I]) free(w **W) {
+	if *w != nil {
+		h.spare, *w = append(h.spare, *w), nil
+	}
+}
+
+// dropFrom forgets this tick and the later ones.
+func (h *history[W, I]) dropFrom(tick int64) {
+	for ; h.end > tick; h.end-- {
+		h.free(&h.at(h.end - 1).world)
+	}
+}
+
+// dropBefore forgets the ticks before this one, but for the last agreed world.
+func (h *history[W, I]) dropBefore(tick int64) {
+	for ; h.first < tick; h.first++ {
+		f := h.at(h.first)
+		if h.first <= h.agreed {
+			h.anchor, f.world, h.anchorTick = f.world, h.anchor, h.first
+		}
+		h.free(&f.world)
+	}
+	if h.first <= h.agreed {
+		h.free(&h.anchor)
+	}
+}
+
+// restart forgets everything. The next tick added counts as agreed.
+func (h *history[W, I]) restart(tick int64) {
+	h.dropFrom(h.first)
+	h.free(&h.anchor)
+	h.reset(tick)
+	h.agreed = tick
+}
+
+func (h *history[W, I]) world(tick int64) *W {
+	switch {
+	case h.has(tick):
+		return h.at(tick).world
+	case tick == h.anchorTick:
+		return h.anchor
+	}
+	return nil
+}

@@ -1,0 +1,79 @@
+package rollback
+
+import (
+	"slices"
+
+	"github.com/lockstep/lockstep/sim"
+)
+
+// localTicks is how many ticks of local input are remembered. One that is
+// forgotten too early is guessed, which can cost a rollback but never a desync.
+const localTicks = 2 * maxWindow
+
+// inputs knows what to simulate each unverified tick with.
+type inputs[I comparable] struct {
+	confirmed ring[sim.Tick[I]]
+	last      sim.Tick[I] // the newest confirmed tick; no players before the first
+	slot      int
+	local     []localInput[I]
+	guess     func(last I, ahead int) I
+}
+
+type localInput[I comparable] struct {
+	tick  int64
+	input I
+}
+
+func (in *inputs[I]) newest() int64 { return in.confirmed.end - 1 }
+
+// restart forgets the confirmed ticks, and expects the one after this.
+func (in *inputs[I]) restart(tick int64) {
+	in.confirmed.reset(tick + 1)
+	in.last.Players = in.last.Players[:0]
+}
+
+// canPredict reports whether it is known who plays.
+func (in *inputs[I]) canPredict() bool { return len(in.last.Players) > 0 }
+
+func (in *inputs[I]) confirm(t *sim.Tick[I]) {
+	copyTick(in.confirmed.push(), t)
+	copyTick(&in.last, t)
+}
+
+// fill sets dst to the confirmed or the predicted tick.
+func (in *inputs[I]) fill(dst *sim.Tick[I], tick int64) {
+	if in.confirmed.has(tick) {
+		copyTick(dst, in.confirmed.at(tick))
+		return
+	}
+	ahead := int(tick - in.newest())
+	*dst = sim.Tick[I]{
+		Number: tick, Resumed: in.last.Paused && ahead == 1,
+		Players: append(dst.Players[:0], in.last.Players...), Commands: dst.Commands[:0],
+	}
+	for slot := range dst.Players {
+		p := &dst.Players[slot]
+		p.Change = sim.Unchanged
+		switch {
+		case !p.Present:
+		case slot == in.slot && in.local[tick%localTicks].tick == tick:
+			p.Input, p.Replaced = in.local[tick%localTicks].input, false
+		case in.guess != nil && !p.Replaced:
+			p.Input = in.guess(p.Input, ahead)
+		}
+	}
+}
+
+func copyTick[I comparable](dst, src *sim.Tick[I]) {
+	*dst = sim.Tick[I]{
+		Number: src.Number, Paused: src.Paused, Resumed: src.Resumed,
+		Players: append(dst.Players[:0], src.Players...), Commands: append(dst.Commands[:0], src.Commands...),
+	}
+}
+
+// sameTick reports whether a step cannot tell a from b. Only confirmed ticks
+// have commands, and those never change, so it is enough to count them.
+func sameTick[I comparable](a, b *sim.Tick[I]) bool {
+	return a.Paused == b.Paused && a.Resumed == b.Resumed &&
+		len(a.Commands) == len(b.Commands) && slices.Equal(a.Players, b.Players)
+}
