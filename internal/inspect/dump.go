@@ -1,0 +1,129 @@
+package inspect
+
+import (
+	"bufio"
+	"io"
+	"strconv"
+
+	"github.com/lockstep/lockstep/internal/schema"
+)
+
+func write(out io.Writer, style notation, body func(p *printer)) error {
+	buffered := bufio.NewWriter(out)
+	body(&printer{notation: style, out: buffered})
+	return buffered.Flush() // it keeps the first error
+}
+
+// WriteText writes the world with a line for each value, row and event. The
+// lines start with the paths that [Diff] uses.
+func (w *World) WriteText(out io.Writer) error {
+	return write(out, asText, func(p *printer) {
+		for _, pt := range w.parts {
+			p.textPart(pt)
+		}
+	})
+}
+
+func (p *printer) textPart(pt part) {
+	line := func(path string, pc piece, i int, suffix string) {
+		p.put(path, ": ")
+		p.value(pc.node, pc.at(i))
+		p.put(suffix, "\n")
+	}
+	list := func(path string, pc piece) {
+		p.put(path, ": length ", strconv.Itoa(pc.len), "\n")
+		for i := 0; i < pc.len && pc.node.Size > 0; i++ {
+			line(index(path, i), pc, i, "")
+		}
+	}
+	pc := pt.pieces
+	switch pt.node.Kind {
+	case schema.Entities:
+		p.put(pt.path, ": ", strconv.Itoa(pc[handles].len-pc[free].len), " alive\n")
+		for i := range pc[handles].len {
+			p.put(slotPath(pt.path, i), ": ", slotState(pc[handles], i), "\n")
+		}
+		list(pt.path+".Free", pc[free])
+	case schema.Column:
+		p.put(pt.path, ": length ", strconv.Itoa(pc[owners].len), ", version ", scalar(uint64Node, pc[clock].data), "\n")
+		for i := range pc[owners].len {
+			line(rowPath(pt.path, pc[owners].uint64(i)), pc[values], i, " stamp "+scalar(uint64Node, pc[stamps].at(i)))
+		}
+	case schema.List:
+		list(pt.path, pc[0])
+	case schema.Events:
+		line(pt.path+".First", pc[first], 0, "")
+		list(pt.path+".Old", pc[oldEvents])
+		list(pt.path+".New", pc[newEvents])
+	default:
+		line(pt.path, pc[0], 0, "")
+	}
+}
+
+func rowPath(path string, owner uint64) string { return path + "[entity " + entity(owner) + "]" }
+func slotPath(path string, i int) string       { return path + "[index " + strconv.Itoa(i) + "]" }
+
+// slotState describes one index of an allocator.
+func slotState(handles piece, i int) string {
+	switch {
+	case i >= handles.len:
+		return "never used"
+	case uint32(handles.uint64(i)) == 0:
+		return "free, next generation " + strconv.FormatUint(handles.uint64(i)>>32, 10)
+	}
+	return "entity " + entity(handles.uint64(i))
+}
+
+// WriteJSON writes the world as one JSON value that mirrors its struct.
+func (w *World) WriteJSON(out io.Writer) error {
+	return write(out, asJSON, func(p *printer) {
+		parts := w.parts
+		var node func(n *schema.Node)
+		node = func(n *schema.Node) {
+			switch {
+			case !w.splits(n):
+				p.jsonPart(parts[0])
+				parts = parts[1:]
+			case n.Kind == schema.Struct:
+				p.fields(n, func(f schema.Field) { node(f.Node) })
+			default:
+				p.each("[]", n.Len, func(int) { node(n.Elem) })
+			}
+		}
+		node(w.root)
+		p.put("\n")
+	})
+}
+
+func (p *printer) jsonPart(pt part) {
+	pc := pt.pieces
+	switch pt.node.Kind {
+	case schema.Entities:
+		p.put(`{"indexes":`)
+		p.each("[]", pc[handles].len, func(i int) {
+			h := pc[handles].uint64(i)
+			p.put(`{"alive":`, strconv.FormatBool(uint32(h) != 0), `,"generation":`, strconv.FormatUint(h>>32, 10), "}")
+		})
+		p.put(`,"free":`)
+		p.values(pc[free])
+		p.put("}")
+	case schema.Column:
+		p.put(`{"version":`, scalar(uint64Node, pc[clock].data), `,"rows":`)
+		p.each("[]", pc[owners].len, func(i int) {
+			p.put(`{"entity":`, p.scalar(entityNode, pc[owners].at(i)), `,"stamp":`, scalar(uint64Node, pc[stamps].at(i)), `,"value":`)
+			p.value(pt.node.Elem, pc[values].at(i))
+			p.put("}")
+		})
+		p.put("}")
+	case schema.List:
+		p.values(pc[0])
+	case schema.Events:
+		p.put(`{"first":`, scalar(uint64Node, pc[first].data), `,"old":`)
+		p.values(pc[oldEvents])
+		p.put(`,"new":`)
+		p.values(pc[newEvents])
+		p.put("}")
+	default:
+		p.value(pt.node, pc[0].data)
+	}
+}

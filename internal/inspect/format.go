@@ -1,0 +1,132 @@
+package inspect
+
+import (
+	"encoding/binary"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/lockstep/lockstep/fixed"
+	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/sim/ecs"
+)
+
+// scalar returns a scalar as its own Go type would print it.
+func scalar(n *schema.Node, b []byte) string {
+	var wide [8]byte
+	copy(wide[:], b[:n.Size])
+	u := binary.LittleEndian.Uint64(wide[:])
+	switch n.Kind {
+	case schema.Bool:
+		return strconv.FormatBool(u != 0)
+	case schema.Real:
+		return fixed.Real(u).String()
+	case schema.Angle:
+		return fixed.Angle(u).String()
+	case schema.Entity:
+		return entity(u)
+	case schema.Int8, schema.Int16, schema.Int32, schema.Int64:
+		unused := 64 - 8*n.Size
+		return strconv.FormatInt(int64(u<<unused)>>unused, 10)
+	}
+	return strconv.FormatUint(u, 10)
+}
+
+func entity(bits uint64) string { return ecs.FromBits(bits).String() }
+
+// notation is a way to write plain values.
+type notation struct {
+	separator, beforeName, afterName string
+	scalar                           func(*schema.Node, []byte) string
+}
+
+var asText = notation{" ", "", ":", scalar}
+
+// In JSON a Real is its exact decimal, an Angle that of its turns, and an
+// entity is a string. Names are identifiers, so they need no escapes.
+var asJSON = notation{",", `"`, `":`, func(n *schema.Node, b []byte) string {
+	switch n.Kind {
+	case schema.Angle:
+		return fixed.Real(binary.LittleEndian.Uint64(b)).String()
+	case schema.Entity:
+		return `"` + scalar(n, b) + `"`
+	}
+	return scalar(n, b)
+}}
+
+// printer writes values until its writer fails.
+type printer struct {
+	notation
+	out io.StringWriter
+	err error
+}
+
+func (p *printer) put(texts ...string) {
+	for _, text := range texts {
+		if p.err == nil {
+			_, p.err = p.out.WriteString(text)
+		}
+	}
+}
+
+// each writes count items between two brackets.
+func (p *printer) each(brackets string, count int, item func(i int)) {
+	p.put(brackets[:1])
+	for i := 0; i < count && p.err == nil; i++ {
+		if i > 0 {
+			p.put(p.separator)
+		}
+		item(i)
+	}
+	p.put(brackets[1:])
+}
+
+func (p *printer) fields(n *schema.Node, value func(f schema.Field)) {
+	p.each("{}", len(n.Fields), func(i int) {
+		p.put(p.beforeName, n.Fields[i].Name, p.afterName)
+		value(n.Fields[i])
+	})
+}
+
+func (p *printer) value(n *schema.Node, b []byte) {
+	switch n.Kind {
+	case schema.Struct:
+		p.fields(n, func(f schema.Field) {
+			p.value(f.Node, b)
+			b = b[f.Size:]
+		})
+	case schema.Array:
+		p.values(piece{node: n.Elem, len: n.Len, data: b})
+	default:
+		p.put(p.scalar(n, b))
+	}
+}
+
+// values writes a list. Values without data are only counted, since a few
+// bytes could otherwise ask for millions of them.
+func (p *printer) values(pc piece) {
+	if pc.node.Size == 0 {
+		p.put(strconv.Itoa(pc.len))
+		return
+	}
+	p.each("[]", pc.len, func(i int) { p.value(pc.node, pc.at(i)) })
+}
+
+// briefSize is where a value in a line of a table is cut.
+const briefSize = 240
+
+type briefText struct{ strings.Builder }
+
+func (t *briefText) WriteString(s string) (int, error) {
+	if t.Len()+len(s) > briefSize {
+		t.Builder.WriteString("...")
+		return 0, io.ErrShortWrite
+	}
+	return t.Builder.WriteString(s)
+}
+
+func brief(n *schema.Node, b []byte) string {
+	var text briefText
+	(&printer{notation: asText, out: &text}).value(n, b)
+	return text.String()
+}

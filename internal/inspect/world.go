@@ -1,0 +1,163 @@
+// Package inspect reads snapshots by their schema, without the game's code:
+// it prints, hashes and compares them. Its input may come from anyone.
+package inspect
+
+import (
+	"encoding/binary"
+	"fmt"
+	"go/token"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/lockstep/lockstep/internal/paged"
+	"github.com/lockstep/lockstep/internal/schema"
+)
+
+// Schema is the shape of a game's world and input.
+type Schema struct{ shapes schema.Schema }
+
+// Open reads a stored schema.
+func Open(stored []byte) (*Schema, error) {
+	shapes, err := schema.Parse(stored)
+	if err != nil {
+		return nil, err
+	}
+	return &Schema{shapes}, nil
+}
+
+// World reads a snapshot, and keeps it.
+func (s *Schema) World(snapshot []byte) (*World, error) { return Read(s.shapes.World, snapshot) }
+
+// Input returns the canonical bytes of an input as text.
+func (s *Schema) Input(b []byte) string {
+	if len(b) != s.shapes.Input.Size {
+		return fmt.Sprintf("%x", b)
+	}
+	return brief(s.shapes.Input, b)
+}
+
+// World is a snapshot cut into its parts.
+type World struct {
+	root  *schema.Node
+	parts []part
+}
+
+// part is a plain value or a container.
+type part struct {
+	path     string
+	node     *schema.Node
+	internal bool    // the engine's bookkeeping
+	pieces   []piece // as they follow each other in the snapshot
+}
+
+// The pieces of each kind of container.
+const (
+	handles, free                 = 0, 1
+	owners, values, stamps, clock = 0, 1, 2, 3
+	first, oldEvents, newEvents   = 0, 1, 2
+)
+
+// piece is one plain value, or one array of them.
+type piece struct {
+	node  *schema.Node
+	array bool
+	len   int
+	data  []byte
+}
+
+func (p piece) at(i int) []byte     { return p.data[i*p.node.Size:][:p.node.Size] }
+func (p piece) uint64(i int) uint64 { return binary.LittleEndian.Uint64(p.at(i)) }
+
+var (
+	entityNode = schema.Scalar(schema.Entity)
+	uint32Node = schema.Scalar(schema.Uint32)
+	uint64Node = schema.Scalar(schema.Uint64)
+)
+
+// Read reads a snapshot of a world of this shape, and keeps it.
+func Read(root *schema.Node, snapshot []byte) (*World, error) {
+	r, err := schema.Open(snapshot, root.Fingerprint())
+	if err != nil {
+		return nil, err
+	}
+	w := &World{root: root}
+	w.read(r, part{node: root})
+	if err := r.Close(); err != nil {
+		return nil, err
+	}
+	for _, p := range w.parts {
+		if p.node.Kind == schema.Column && (p.pieces[values].len != p.pieces[owners].len || p.pieces[stamps].len != p.pieces[owners].len) {
+			return nil, fmt.Errorf("snapshot is inconsistent: %s: its arrays differ in length", p.path)
+		}
+	}
+	return w, nil
+}
+
+// splits reports whether a node is shown as its fields or elements. The root
+// always is, so that a world of plain data has a part for each field too.
+func (w *World) splits(n *schema.Node) bool {
+	return n.Kind == schema.Struct && n == w.root || !n.Plain && n.Kind < schema.Entities
+}
+
+func (w *World) read(r *schema.Reader, p part) {
+	one := func(n *schema.Node) piece { return piece{n, false, 1, r.Values(n, 1)} }
+	rows := func(n *schema.Node) piece {
+		count, data := r.Rows(n)
+		return piece{n, true, count, data}
+	}
+	n := p.node
+	if w.splits(n) {
+		for _, f := range n.Fields {
+			hidden := isSpace(n) && !token.IsExported(f.Name)
+			w.read(r, part{path: join(p.path, f.Name), node: f.Node, internal: p.internal || hidden && f.Plain})
+		}
+		for i := range n.Len {
+			w.read(r, part{path: index(p.path, i), node: n.Elem, internal: p.internal})
+		}
+		return
+	}
+	switch n.Kind {
+	case schema.Entities:
+		p.pieces = []piece{rows(entityNode), rows(uint32Node)}
+	case schema.Column:
+		p.pieces = []piece{rows(entityNode), rows(n.Elem), rows(uint64Node), one(uint64Node)}
+	case schema.List:
+		p.pieces = []piece{rows(n.Elem)}
+	case schema.Events:
+		p.pieces = []piece{one(uint64Node), rows(n.Elem), rows(n.Elem)}
+	default:
+		p.pieces = []piece{one(n)}
+	}
+	w.parts = append(w.parts, p)
+}
+
+func isSpace(n *schema.Node) bool { return n.Name == "Space2" || n.Name == "Space3" }
+
+func join(path, name string) string {
+	if path == "" {
+		return name
+	}
+	return path + "." + name
+}
+
+func index(path string, i int) string { return path + "[" + strconv.Itoa(i) + "]" }
+
+// Checksum returns what sim.Checksum would for the world, using no cache.
+func (w *World) Checksum() uint64 {
+	var outer []byte
+	for _, p := range w.parts {
+		for _, pc := range p.pieces {
+			if !pc.array {
+				outer = append(outer, pc.data...)
+				continue
+			}
+			outer = binary.LittleEndian.AppendUint32(outer, uint32(pc.len))
+			pageSize := pc.node.Size << paged.ShiftFor(pc.node.Size)
+			for at := 0; at < len(pc.data); at += pageSize {
+				outer = binary.LittleEndian.AppendUint64(outer, xxhash.Sum64(pc.data[at:min(at+pageSize, len(pc.data))]))
+			}
+		}
+	}
+	return xxhash.Sum64(outer)
+}
