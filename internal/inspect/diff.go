@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/lockstep/lockstep/internal/schema"
 )
@@ -89,9 +88,7 @@ func (d *differ) add(class Class, owner uint64, spell func() (path, a, b string)
 
 func (d *differ) part(a, b part) {
 	d.floor = Value
-	if a.internal {
-		d.floor = Stamp
-	} else if a.node.Kind == schema.Column && isDerived(a.node.Elem.Name) {
+	if _, global := originOffset(a.node); global {
 		d.floor = Derived
 	}
 	pa, pb := a.pieces, b.pieces
@@ -115,10 +112,6 @@ func (d *differ) part(a, b part) {
 			d.groups[class], d.current[class] = append(d.groups[class], found), nil
 		}
 	}
-}
-
-func isDerived(typeName string) bool {
-	return strings.HasPrefix(typeName, "GlobalTransform") || typeName == "GlobalDepth"
 }
 
 // value compares two plain values scalar by scalar.

@@ -60,7 +60,7 @@ func (p *printer) textPart(pt part) {
 	}
 }
 
-func rowPath(path string, owner uint64) string { return path + "[entity " + entity(owner) + "]" }
+func rowPath(path string, owner uint64) string { return path + "[" + entity(owner) + "]" }
 func slotPath(path string, i int) string       { return path + "[index " + strconv.Itoa(i) + "]" }
 
 // slotState describes one index of an allocator.
@@ -71,7 +71,7 @@ func slotState(handles piece, i int) string {
 	case uint32(handles.uint64(i)) == 0:
 		return "free, next generation " + strconv.FormatUint(handles.uint64(i)>>32, 10)
 	}
-	return "entity " + entity(handles.uint64(i))
+	return entity(handles.uint64(i))
 }
 
 // WriteJSON writes the world as one JSON value that mirrors its struct.

@@ -5,7 +5,7 @@ package inspect
 import (
 	"encoding/binary"
 	"fmt"
-	"go/token"
+	"slices"
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
@@ -45,10 +45,9 @@ type World struct {
 
 // part is a plain value or a container.
 type part struct {
-	path     string
-	node     *schema.Node
-	internal bool    // the engine's bookkeeping
-	pieces   []piece // as they follow each other in the snapshot
+	path   string
+	node   *schema.Node
+	pieces []piece // as they follow each other in the snapshot
 }
 
 // The pieces of each kind of container.
@@ -109,11 +108,10 @@ func (w *World) read(r *schema.Reader, p part) {
 	n := p.node
 	if w.splits(n) {
 		for _, f := range n.Fields {
-			hidden := isSpace(n) && !token.IsExported(f.Name)
-			w.read(r, part{path: join(p.path, f.Name), node: f.Node, internal: p.internal || hidden && f.Plain})
+			w.read(r, part{path: join(p.path, f.Name), node: f.Node})
 		}
 		for i := range n.Len {
-			w.read(r, part{path: index(p.path, i), node: n.Elem, internal: p.internal})
+			w.read(r, part{path: index(p.path, i), node: n.Elem})
 		}
 		return
 	}
@@ -131,8 +129,6 @@ func (w *World) read(r *schema.Reader, p part) {
 	}
 	w.parts = append(w.parts, p)
 }
-
-func isSpace(n *schema.Node) bool { return n.Name == "Space2" || n.Name == "Space3" }
 
 func join(path, name string) string {
 	if path == "" {
@@ -160,4 +156,25 @@ func (w *World) Checksum() uint64 {
 		}
 	}
 	return xxhash.Sum64(outer)
+}
+
+// Orphan returns the path of the first row whose owner is alive in none of the
+// world's allocators, or "". A world without an allocator has no such row.
+func (w *World) Orphan() string {
+	var allocators []piece
+	for _, p := range w.parts {
+		if p.node.Kind == schema.Entities {
+			allocators = append(allocators, p.pieces[handles])
+		}
+	}
+	for _, p := range w.parts {
+		for i := 0; p.node.Kind == schema.Column && len(allocators) > 0 && i < p.pieces[owners].len; i++ {
+			owner := p.pieces[owners].uint64(i)
+			at := uint32(owner) - 1
+			if !slices.ContainsFunc(allocators, func(a piece) bool { return at < uint32(a.len) && a.uint64(int(at)) == owner }) {
+				return rowPath(p.path, owner)
+			}
+		}
+	}
+	return ""
 }

@@ -64,7 +64,7 @@ func (p *Plan[W]) Decode(data []byte) (*W, error) {
 	for _, v := range p.values {
 		if container, ok := as[restorer](v, world); ok {
 			if err := container.Restore(maxIndex); err != nil {
-				return nil, fmt.Errorf("snapshot is inconsistent: %s: %w", v.Path, err)
+				return nil, fmt.Errorf("snapshot is inconsistent: %s: %w", v.path, err)
 			}
 		}
 	}

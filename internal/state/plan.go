@@ -25,14 +25,15 @@ type Plan[W any] struct {
 	Node        *schema.Node
 	fingerprint uint64
 	places
+	directory
 }
 
 // places lists the pieces of a world in field order.
 type places struct {
 	parts   []part  // the state
 	derived []part  // what is copied with it, but not hashed
-	values  []Value // the engine's own structs, inner ones first
-	guarded []Value // those that want to know when they are overwritten
+	values  []value // the engine's own structs, inner ones first
+	guarded []value // those that want to know when they are overwritten
 }
 
 // part is a plain value or a paged array.
@@ -53,16 +54,16 @@ func (p *part) array(world unsafe.Pointer) *paged.Raw {
 	return paged.RawAt(unsafe.Add(world, p.offset))
 }
 
-// Value is one of the engine's structs inside a world.
-type Value struct {
-	Path   string
-	Offset uintptr
-	Type   reflect.Type
+// value is one of the engine's structs inside a world.
+type value struct {
+	path   string
+	offset uintptr
+	typ    reflect.Type
 }
 
 // as returns a pointer to the value as the interface T, if it is one.
-func as[T any](v Value, world unsafe.Pointer) (T, bool) {
-	return reflect.TypeAssert[T](reflect.NewAt(v.Type, unsafe.Add(world, v.Offset)))
+func as[T any](v value, world unsafe.Pointer) (T, bool) {
+	return reflect.TypeAssert[T](reflect.NewAt(v.typ, unsafe.Add(world, v.offset)))
 }
 
 // overwritable is a container with guards that a panic may have left set.
@@ -88,6 +89,7 @@ func newPlan[W any]() (*Plan[W], error) {
 	}
 	p := &Plan[W]{Node: node, fingerprint: node.Fingerprint()}
 	p.walk(t, "", 0, false)
+	p.directory = directoryOf(p.values)
 	return p, nil
 }
 
@@ -130,7 +132,7 @@ func (p *places) walk(t reflect.Type, path string, offset uintptr, derived bool)
 		panic(fmt.Sprintf("state: %s is %s, which a paged.Derived cannot hold", path, t))
 	}
 	if t.Kind() == reflect.Struct && strings.Contains(name, "internal/") {
-		v := Value{path, offset, t}
+		v := value{path, offset, t}
 		if !derived {
 			p.values = append(p.values, v)
 		}
@@ -165,17 +167,6 @@ func holdsCache(t reflect.Type) bool {
 	}
 	name := engineName(t)
 	return name == derivedName || name == scratchName
-}
-
-// Storage returns the values in W of one type of package store, such as "Column".
-func (p *Plan[W]) Storage(name string) []Value {
-	var found []Value
-	for _, v := range p.values {
-		if engineName(v.Type) == storePrefix+name {
-			found = append(found, v)
-		}
-	}
-	return found
 }
 
 // Copy makes dst equal to src. It skips the pages that they already share.

@@ -1,0 +1,73 @@
+package state
+
+import (
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/lockstep/lockstep/internal/store"
+)
+
+// directory lists where a world keeps entities.
+type directory struct {
+	allocators []uintptr
+	columns    []column
+	parents    []uintptr // the columns of ecs.Parent
+}
+
+type column struct {
+	offset uintptr
+	remove func(column unsafe.Pointer, h store.Handle) bool
+}
+
+type remover interface {
+	Remover() func(column unsafe.Pointer, h store.Handle) bool
+}
+
+func directoryOf(values []value) directory {
+	var d directory
+	for _, v := range values {
+		switch engineName(v.typ) {
+		case storePrefix + "Entities":
+			d.allocators = append(d.allocators, v.offset)
+		case storePrefix + "Column":
+			r, _ := reflect.TypeAssert[remover](reflect.Zero(reflect.PointerTo(v.typ)))
+			d.columns = append(d.columns, column{v.offset, r.Remover()})
+			if engineName(rowType(fieldType(v.typ, "Values"))) == "sim/ecs.Parent" {
+				d.parents = append(d.parents, v.offset)
+			}
+		}
+	}
+	return d
+}
+
+// Entities returns the allocator of w, and panics unless it has exactly one.
+func (p *Plan[W]) Entities(w *W) *store.Entities {
+	if len(p.allocators) != 1 {
+		panic(fmt.Sprintf("sim: %s has %d fields of type ecs.Entities, and despawning needs exactly one",
+			reflect.TypeFor[W](), len(p.allocators)))
+	}
+	return (*store.Entities)(unsafe.Add(unsafe.Pointer(w), p.allocators[0]))
+}
+
+// Despawn removes a live entity from every column and from the allocator.
+func (p *Plan[W]) Despawn(w *W, h store.Handle) bool {
+	entities := p.Entities(w)
+	if !entities.IsAlive(h) {
+		return false
+	}
+	for _, c := range p.columns {
+		c.remove(unsafe.Add(unsafe.Pointer(w), c.offset), h)
+	}
+	return entities.Despawn(h)
+}
+
+// ParentColumns returns the number of columns of ecs.Parent in W.
+func (p *Plan[W]) ParentColumns() int { return len(p.parents) }
+
+// Parents returns the rows of one such column.
+func (p *Plan[W]) Parents(w *W, i int) (children, parents []store.Handle) {
+	// An ecs.Parent is a Handle and nothing else.
+	c := (*store.Column[store.Handle])(unsafe.Add(unsafe.Pointer(w), p.parents[i]))
+	return c.Owners.Rows(), c.Values.Rows()
+}
