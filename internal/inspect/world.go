@@ -86,8 +86,11 @@ func Read(root *schema.Node, snapshot []byte) (*World, error) {
 		return nil, err
 	}
 	for _, p := range w.parts {
-		if p.node.Kind == schema.Column && (p.pieces[values].len != p.pieces[owners].len || p.pieces[stamps].len != p.pieces[owners].len) {
-			return nil, fmt.Errorf("snapshot is inconsistent: %s: its arrays differ in length", p.path)
+		if p.node.Kind != schema.Column {
+			continue
+		}
+		if n := len(rowsByOwner(p.pieces[owners])); n != p.pieces[owners].len || n != p.pieces[values].len || n != p.pieces[stamps].len {
+			return nil, fmt.Errorf("snapshot is inconsistent: %s: it needs one value and one stamp for each owner", p.path)
 		}
 	}
 	return w, nil

@@ -1,0 +1,228 @@
+package simtest
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/lockstep/lockstep/internal/inspect"
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/sim"
+)
+
+const (
+	maxDepth   = 4 // of the rollback on each tick
+	shownDiffs = 8
+	restOfStep = "Step" // stands for whatever no named system covers
+)
+
+// Sync plays a script, and on every tick checks that
+//
+//   - a world decoded from the tick before steps to the same state,
+//   - so does a world that mispredicted and was rolled back by 1 to 4 ticks,
+//   - no write escaped change tracking, and the checksum is right without caches,
+//   - the owner of every row is alive.
+//
+// The error names the tick, the system and the fields. Systems have names if
+// they are in a [sim.Schedule], or if Step calls the tick's AfterSystem.
+func Sync[W any, I comparable](g sim.Game[W, I], s Script[W, I]) error {
+	runner, director, err := prepare(g, s)
+	if err != nil {
+		return err
+	}
+	c := checker{runner: runner, setup: match.Setup(s.Match)}
+	if err := c.start(); err != nil {
+		return err
+	}
+	for {
+		t, err := director.next(c.straight)
+		if t == nil {
+			return err
+		}
+		wrong := new(match.Tick)
+		wrong.Set(t)
+		wrong.Commands = nil
+		slot := int(t.Number % int64(s.Match.Slots))
+		copy(wrong.Inputs[slot*runner.Game.InputSize:], director.randomInput())
+		if err := c.check(t, wrong); err != nil {
+			return err
+		}
+	}
+}
+
+// checker holds the worlds that must stay equal.
+type checker struct {
+	runner *match.Runner
+	setup  match.Setup
+	schema *inspect.Schema
+
+	straight match.World // only ever steps forward
+	tracked  match.World // follows it by snapshots, so it misses untracked writes
+	rolled   match.World // is rolled back on every tick
+	recent   []record    // the last ticks of straight, newest last
+}
+
+// record is one tick of the straight run.
+type record struct {
+	tick     *match.Tick
+	stages   []stage // the last is the whole tick
+	snapshot match.World
+}
+
+func (r record) world() []byte { return r.stages[len(r.stages)-1].world }
+
+// stage is the world after one system.
+type stage struct {
+	system string
+	world  []byte
+}
+
+func (c *checker) start() (err error) {
+	if c.schema, err = inspect.Open(c.runner.Game.Schema); err != nil {
+		return err
+	}
+	if c.straight, err = c.runner.Start(c.setup); err != nil {
+		return err
+	}
+	first := record{&match.Tick{}, []stage{{"Init", c.straight.Encode()}}, c.straight.CopyTo(nil)}
+	c.tracked, c.recent = c.straight.CopyTo(nil), []record{first}
+	if c.rolled, err = c.runner.Start(c.setup); err != nil {
+		return err
+	}
+	if err := c.compare(0, first.stages[0], c.rolled.Encode(), "gave another result when it ran again"); err != nil {
+		return err
+	}
+	return c.checkWorld(first)
+}
+
+func (c *checker) check(t, wrong *match.Tick) error {
+	previous := c.recent[len(c.recent)-1]
+	r, err := c.stepStraight(t)
+	if err != nil {
+		return err
+	}
+	if err := c.checkWorld(r); err != nil {
+		return err
+	}
+	var spare match.World
+	if len(c.recent) > maxDepth {
+		spare = c.recent[0].snapshot
+		c.recent = slices.Delete(c.recent, 0, 1)
+	}
+	r.snapshot = c.straight.CopyTo(spare)
+	c.recent = append(c.recent, r)
+
+	decoded, err := c.runner.Load(c.setup, previous.world())
+	if err != nil {
+		return fmt.Errorf("tick %d: the world cannot be decoded: %w", t.Number-1, err)
+	}
+	if err := c.repeat(decoded, r, true, "gave another result on a decoded copy of the same world"); err != nil {
+		return err
+	}
+
+	_ = c.rolled.Step(wrong, nil) // a wrong prediction is allowed to panic
+	span := c.recent[max(len(c.recent)-2-int(t.Number%maxDepth), 0):]
+	span[0].snapshot.CopyTo(c.rolled)
+	for _, r := range span[1:] {
+		// Tracing makes a schedule serial, so some rollbacks go without it.
+		if err := c.repeat(c.rolled, r, t.Number%3 != 0, "gave another result after a rollback"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stepStraight runs a tick for the first time, and records it system by system.
+func (c *checker) stepStraight(t *match.Tick) (record, error) {
+	r := record{tick: t}
+	err := trace(c.straight, t, true, func(system string) error {
+		s := stage{system, c.straight.Encode()}
+		r.stages = append(r.stages, s)
+		return c.compare(t.Number, s, c.straight.CopyTo(c.tracked).Encode(),
+			"ran with a write through a kept pointer, which snapshots miss")
+	})
+	return r, err
+}
+
+// repeat runs a recorded tick on w.
+func (c *checker) repeat(w match.World, r record, bySystem bool, complaint string) error {
+	stages := r.stages
+	return trace(w, r.tick, bySystem, func(system string) error {
+		if system == restOfStep {
+			return c.compare(r.tick.Number, stage{system, r.world()}, w.Encode(), complaint)
+		}
+		if len(stages) <= 1 || stages[0].system != system {
+			return fmt.Errorf("tick %d: system %q ran in one simulation of the tick and not in another", r.tick.Number, system)
+		}
+		want := stages[0]
+		stages = stages[1:]
+		return c.compare(r.tick.Number, want, w.Encode(), complaint)
+	})
+}
+
+// trace steps w, calls check after each system and at the end, and returns the first error.
+func trace(w match.World, t *match.Tick, bySystem bool, check func(system string) error) error {
+	var first error
+	after := func(system string) {
+		if first == nil {
+			first = check(system)
+		}
+	}
+	hook := after
+	if !bySystem {
+		hook = nil
+	}
+	if err := w.Step(t, hook); err != nil && first == nil {
+		return err
+	}
+	after(restOfStep)
+	return first
+}
+
+func (c *checker) compare(tick int64, want stage, got []byte, complaint string) error {
+	if bytes.Equal(want.world, got) {
+		return nil
+	}
+	var worlds [2]*inspect.World
+	for i, snapshot := range [][]byte{want.world, got} {
+		var err error
+		if worlds[i], err = c.schema.World(snapshot); err != nil {
+			return fmt.Errorf("tick %d: %w", tick, err)
+		}
+	}
+	diffs, total := inspect.Diff(worlds[0], worlds[1], shownDiffs)
+	var list strings.Builder
+	for _, d := range diffs {
+		fmt.Fprintf(&list, "\n\t%s", d)
+	}
+	if total > len(diffs) {
+		fmt.Fprintf(&list, "\n\tand %d more", total-len(diffs))
+	}
+	return fmt.Errorf("tick %d: system %q %s:%s", tick, want.system, complaint, &list)
+}
+
+// checkWorld looks at the straight world on its own.
+func (c *checker) checkWorld(r record) error {
+	w, err := c.schema.World(r.world())
+	if err != nil {
+		return fmt.Errorf("tick %d: %w", r.tick.Number, err)
+	}
+	if cached, fresh := c.straight.Checksum(), w.Checksum(); cached != fresh {
+		return fmt.Errorf("tick %d: the checksum is %016x, but %016x without caches; is a pointer into a container kept?",
+			r.tick.Number, cached, fresh)
+	}
+	orphan := w.Orphan()
+	if orphan == "" {
+		return nil
+	}
+	// The culprit is the system since which the row has had no owner.
+	culprit := len(r.stages) - 1
+	for ; culprit > 0; culprit-- {
+		if before, err := c.schema.World(r.stages[culprit-1].world); err != nil || before.Orphan() != orphan {
+			break
+		}
+	}
+	return fmt.Errorf("tick %d: system %q left the row %s, whose owner is dead; use sim.Despawn, which clears every column",
+		r.tick.Number, r.stages[culprit].system, orphan)
+}
