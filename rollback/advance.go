@@ -58,7 +58,7 @@ func (s *Session[W, I]) firstWrong() int64 {
 		s.recheck = false
 		for tick := s.verified + 1; tick <= s.Tick(); tick++ {
 			s.inputs.fill(&s.scratch, tick)
-			if !sameTick(&s.scratch, &s.history.at(tick).used) {
+			if !sameTick(&s.scratch, &s.history.At(tick).used) {
 				return tick
 			}
 		}
@@ -66,11 +66,11 @@ func (s *Session[W, I]) firstWrong() int64 {
 	return s.Tick() + 1
 }
 
-func (s *Session[W, I]) restore() { s.plan.Copy(s.live, s.history.at(s.Tick()).world) }
+func (s *Session[W, I]) restore() { s.plan.Copy(s.live, s.history.At(s.Tick()).world) }
 
 // step simulates and snapshots the next tick, and reports whether it could.
 func (s *Session[W, I]) step() bool {
-	tick, over := s.Tick()+1, s.history.at(s.Tick()).over
+	tick, over := s.Tick()+1, s.history.At(s.Tick()).over
 	f := s.history.add()
 	s.inputs.fill(&f.used, tick)
 	for _, w := range s.watchers {
@@ -101,9 +101,9 @@ func (s *Session[W, I]) verify() {
 	h, from := &s.history, s.verified
 	for s.err == nil && s.verified < min(s.Confirmed(), s.Tick()) {
 		s.verified++
-		s.inputs.confirmed.first++
-		w := h.at(s.verified).world
-		s.checksums = append(s.checksums, s.plan.Checksum(w, h.at(s.verified-1).world))
+		s.inputs.confirmed.First++
+		w := h.At(s.verified).world
+		s.checksums = append(s.checksums, s.plan.Checksum(w, h.At(s.verified-1).world))
 		s.err = s.plan.Audit(s.live, w, s.verified)
 		for _, watcher := range s.watchers {
 			watcher.verified(s.verified)

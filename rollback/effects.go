@@ -1,6 +1,9 @@
 package rollback
 
-import "github.com/lockstep/lockstep/sim/ecs"
+import (
+	"github.com/lockstep/lockstep/internal/ring"
+	"github.com/lockstep/lockstep/sim/ecs"
+)
 
 // Watcher follows the ticks of a [Session]. [Effects] is one.
 type Watcher[W any] interface {
@@ -56,8 +59,8 @@ type Effects[W any, E comparable] struct {
 	events func(*W) *ecs.Events[E]
 	mode   Mode
 	cursor ecs.Cursor
-	open   ring[openTick[E]] // the ticks that are not verified yet
-	counts map[E]int         // empty between calls
+	open   ring.Ring[openTick[E]] // the ticks that are not verified yet
+	counts map[E]int              // empty between calls
 	news   []Effect[E]
 	told   []Effect[E]
 }
@@ -86,14 +89,14 @@ func (e *Effects[W, E]) tell(tick int64, event E, status Status) {
 func (e *Effects[W, E]) beforeStep(w *W) { e.cursor = e.events(w).End() }
 
 func (e *Effects[W, E]) afterStep(w *W, tick int64) {
-	if tick < e.open.first {
+	if tick < e.open.First {
 		return // told already, before a repair went back past it
 	}
-	for e.open.end <= tick {
-		t := e.open.push()
+	for e.open.End <= tick {
+		t := e.open.Push()
 		t.latest, t.shown = t.latest[:0], t.shown[:0]
 	}
-	t := e.open.at(tick)
+	t := e.open.At(tick)
 	t.latest = t.latest[:0]
 	for event := range e.events(w).Read(&e.cursor) {
 		t.latest = append(t.latest, event)
@@ -111,12 +114,12 @@ func (e *Effects[W, E]) afterStep(w *W, tick int64) {
 
 // An event is cancelled only now, since until now it could have come back.
 func (e *Effects[W, E]) verified(tick int64) {
-	if !e.open.has(tick) {
+	if !e.open.Has(tick) {
 		e.skipTo(tick)
 		return
 	}
-	t := e.open.at(tick)
-	e.open.first++
+	t := e.open.At(tick)
+	e.open.First++
 	e.pair(t.shown, t.latest, func(event E, happened bool) {
 		if !happened {
 			e.tell(tick, event, Cancelled)
@@ -128,13 +131,13 @@ func (e *Effects[W, E]) verified(tick int64) {
 }
 
 func (e *Effects[W, E]) skipTo(tick int64) {
-	for ; e.open.first <= min(tick, e.open.end-1); e.open.first++ {
-		for _, event := range e.open.at(e.open.first).shown {
-			e.tell(e.open.first, event, Cancelled)
+	for ; e.open.First <= min(tick, e.open.End-1); e.open.First++ {
+		for _, event := range e.open.At(e.open.First).shown {
+			e.tell(e.open.First, event, Cancelled)
 		}
 	}
-	if e.open.first <= tick {
-		e.open.reset(tick + 1)
+	if e.open.First <= tick {
+		e.open.Reset(tick + 1)
 	}
 }
 

@@ -1,6 +1,9 @@
 package rollback
 
-import "github.com/lockstep/lockstep/sim"
+import (
+	"github.com/lockstep/lockstep/internal/ring"
+	"github.com/lockstep/lockstep/sim"
+)
 
 // frame is one simulated tick.
 type frame[W any, I comparable] struct {
@@ -12,7 +15,7 @@ type frame[W any, I comparable] struct {
 // history keeps the worlds of a run of ticks that ends at the newest one. It
 // also keeps the last agreed world when the run no longer reaches back to it.
 type history[W any, I comparable] struct {
-	ring[frame[W, I]]
+	ring.Ring[frame[W, I]]
 	agreed     int64
 	anchor     *W
 	anchorTick int64
@@ -21,7 +24,7 @@ type history[W any, I comparable] struct {
 
 // add returns the frame of the next tick, with a world to overwrite.
 func (h *history[W, I]) add() *frame[W, I] {
-	f := h.push()
+	f := h.Push()
 	if n := len(h.spare) - 1; n >= 0 {
 		f.world, h.spare = h.spare[n], h.spare[:n]
 	} else {
@@ -38,37 +41,37 @@ func (h *history[W, I]) free(w **W) {
 
 // dropFrom forgets this tick and the later ones.
 func (h *history[W, I]) dropFrom(tick int64) {
-	for ; h.end > tick; h.end-- {
-		h.free(&h.at(h.end - 1).world)
+	for ; h.End > tick; h.End-- {
+		h.free(&h.At(h.End - 1).world)
 	}
 }
 
 // dropBefore forgets the ticks before this one, but for the last agreed world.
 func (h *history[W, I]) dropBefore(tick int64) {
-	for ; h.first < tick; h.first++ {
-		f := h.at(h.first)
-		if h.first <= h.agreed {
-			h.anchor, f.world, h.anchorTick = f.world, h.anchor, h.first
+	for ; h.First < tick; h.First++ {
+		f := h.At(h.First)
+		if h.First <= h.agreed {
+			h.anchor, f.world, h.anchorTick = f.world, h.anchor, h.First
 		}
 		h.free(&f.world)
 	}
-	if h.first <= h.agreed {
+	if h.First <= h.agreed {
 		h.free(&h.anchor)
 	}
 }
 
 // restart forgets everything. The next tick added counts as agreed.
 func (h *history[W, I]) restart(tick int64) {
-	h.dropFrom(h.first)
+	h.dropFrom(h.First)
 	h.free(&h.anchor)
-	h.reset(tick)
+	h.Reset(tick)
 	h.agreed = tick
 }
 
 func (h *history[W, I]) world(tick int64) *W {
 	switch {
-	case h.has(tick):
-		return h.at(tick).world
+	case h.Has(tick):
+		return h.At(tick).world
 	case tick == h.anchorTick:
 		return h.anchor
 	}

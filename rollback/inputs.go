@@ -3,6 +3,7 @@ package rollback
 import (
 	"slices"
 
+	"github.com/lockstep/lockstep/internal/ring"
 	"github.com/lockstep/lockstep/sim"
 )
 
@@ -12,7 +13,7 @@ const localTicks = 2 * maxWindow
 
 // inputs knows what to simulate each unverified tick with.
 type inputs[I comparable] struct {
-	confirmed ring[sim.Tick[I]]
+	confirmed ring.Ring[sim.Tick[I]]
 	last      sim.Tick[I] // the newest confirmed tick; no players before the first
 	slot      int
 	local     []localInput[I]
@@ -24,11 +25,11 @@ type localInput[I comparable] struct {
 	input I
 }
 
-func (in *inputs[I]) newest() int64 { return in.confirmed.end - 1 }
+func (in *inputs[I]) newest() int64 { return in.confirmed.End - 1 }
 
 // restart forgets the confirmed ticks, and expects the one after this.
 func (in *inputs[I]) restart(tick int64) {
-	in.confirmed.reset(tick + 1)
+	in.confirmed.Reset(tick + 1)
 	in.last.Players = in.last.Players[:0]
 }
 
@@ -36,14 +37,14 @@ func (in *inputs[I]) restart(tick int64) {
 func (in *inputs[I]) canPredict() bool { return len(in.last.Players) > 0 }
 
 func (in *inputs[I]) confirm(t *sim.Tick[I]) {
-	copyTick(in.confirmed.push(), t)
+	copyTick(in.confirmed.Push(), t)
 	copyTick(&in.last, t)
 }
 
 // fill sets dst to the confirmed or the predicted tick.
 func (in *inputs[I]) fill(dst *sim.Tick[I], tick int64) {
-	if in.confirmed.has(tick) {
-		copyTick(dst, in.confirmed.at(tick))
+	if in.confirmed.Has(tick) {
+		copyTick(dst, in.confirmed.At(tick))
 		return
 	}
 	ahead := int(tick - in.newest())

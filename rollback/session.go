@@ -155,7 +155,7 @@ func (s *Session[W, I]) Watch(w Watcher[W]) {
 }
 
 // Tick returns the newest tick that was simulated.
-func (s *Session[W, I]) Tick() int64 { return s.history.end - 1 }
+func (s *Session[W, I]) Tick() int64 { return s.history.End - 1 }
 
 // Confirmed returns the newest tick that was confirmed or loaded.
 func (s *Session[W, I]) Confirmed() int64 { return s.inputs.newest() }
@@ -166,20 +166,20 @@ func (s *Session[W, I]) Verified() int64 { return s.verified }
 // Oldest returns the newest agreed tick whose world is kept. It is where a
 // desync report or another peer's join can start.
 func (s *Session[W, I]) Oldest() int64 {
-	if s.history.has(s.history.agreed) {
+	if s.history.Has(s.history.agreed) {
 		return s.history.agreed
 	}
 	return s.history.anchorTick
 }
 
 // Over reports whether the game says that the verified world is over.
-func (s *Session[W, I]) Over() bool { return s.history.at(s.verified).over }
+func (s *Session[W, I]) Over() bool { return s.history.At(s.verified).over }
 
 // Worlds returns the newest world and the one before it, to draw between. Both
 // are the same when there is no earlier one. They are read-only, and valid
 // until the next call of Advance, Agree or Load.
 func (s *Session[W, I]) Worlds() (previous, current *W) {
-	return s.history.at(max(s.Tick()-1, s.history.first)).world, s.history.at(s.Tick()).world
+	return s.history.At(max(s.Tick()-1, s.history.First)).world, s.history.At(s.Tick()).world
 }
 
 // World returns the world of a verified tick on the terms of [Session.Worlds],
