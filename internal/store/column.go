@@ -39,6 +39,10 @@ func (ix Index) Row(h Handle) (int, bool) {
 	return int(row), row < uint64(ix.rows)
 }
 
+// Candidate returns h's row, or a number that is not below the number of rows.
+// It lets one comparison serve as the bounds check too.
+func (ix Index) Candidate(h Handle) uint64 { return candidate(ix.sparse, h) }
+
 // candidate returns h's row, or at least 2^32-1 if h has none.
 func candidate(sparse []uint64, h Handle) uint64 {
 	if i := uint(h.Index()); i < uint(len(sparse)) {
@@ -60,42 +64,69 @@ func (c *Column[T]) Row(h Handle) (int, bool) {
 
 // Get returns h's value.
 func (c *Column[T]) Get(h Handle) (v T, ok bool) {
-	if row := candidate(c.sparse.V.Rows(), h); row < MaxEntities {
-		return c.Values.Rows()[row], true
+	// This repeats candidate in order to stay small enough to inline.
+	if sparse := c.sparse.V.Rows(); uint(uint32(h)-1) < uint(len(sparse)) {
+		if h = Handle(sparse[uint32(h)-1]) - h&generationBits - 1; h < MaxEntities {
+			return c.Values.Rows()[h], true
+		}
 	}
 	return
 }
 
 // Put writes h's row, unless a newer generation of h has one.
 func (c *Column[T]) Put(h Handle, v T) {
-	i := h.Index()
-	if uint(i) >= uint(c.sparse.V.Len()) {
+	sparse, i := c.sparse.V.Rows(), uint(h.Index())
+	if i >= uint(len(sparse)) || sparse[i] != 0 || c.Locked() || c.Owners.Full() || c.Values.Full() || c.Stamps.Full() {
+		c.putSlowly(h, v)
+		return
+	}
+	// Open views end before the new row, so they need no copy.
+	row := c.Owners.Len()
+	sparse[i] = entry(h, row)
+	c.sparse.V.TouchPage(int(i >> paged.WordShift))
+	c.Clock++
+	c.Stamps.Push(c.Clock)
+	c.Owners.Push(h)
+	c.Values.Push(v)
+	c.touch(row)
+}
+
+// putSlowly is Put for all but a new row that there is room for.
+func (c *Column[T]) putSlowly(h Handle, v T) {
+	i := uint(h.Index())
+	if i >= uint(c.sparse.V.Len()) {
 		c.reach(h)
 	}
 	old := c.sparse.V.Rows()[i]
-	if old == 0 {
-		// Open views end before the new row, so they need no copy.
-		c.checkUnlocked("add", h)
-		c.Clock++
-		c.sparse.V.Set(int(i), entry(h, c.Owners.Len()))
-		c.Owners.Append(h)
-		c.Values.Append(v)
-		c.Stamps.Append(c.Clock)
-		return
-	}
 	row, generation := int(uint32(old)-1), uint32(old>>32)
-	if h.Generation() < generation {
+	switch {
+	case old != 0 && h.Generation() == generation:
+		c.Own()
+	case h.Generation() < generation:
 		return
-	}
-	c.Own()
-	if h.Generation() > generation {
-		c.checkUnlocked("add", h)
+	case c.Locked():
+		panic(lockedMessage[T]("add", h))
+	case old == 0:
+		c.Owners.MakeRoom()
+		c.Values.MakeRoom()
+		c.Stamps.MakeRoom()
+		c.Put(h, v)
+		return
+	default:
+		c.Own()
 		c.sparse.V.Set(int(i), entry(h, row))
 		c.Owners.Set(row, h)
 	}
 	c.Clock++
 	c.Values.Set(row, v)
 	c.Stamps.Set(row, c.Clock)
+}
+
+// touch records a write to a row of all three arrays.
+func (c *Column[T]) touch(row int) {
+	c.Owners.TouchPage(row >> paged.WordShift)
+	c.Stamps.TouchPage(row >> paged.WordShift)
+	c.Values.Touch(row)
 }
 
 // reach grows the index to cover h.
@@ -111,32 +142,43 @@ func (c *Column[T]) reach(h Handle) {
 
 // Remove moves the last row into h's, and reports whether h had one.
 func (c *Column[T]) Remove(h Handle) bool {
-	row, ok := c.Row(h)
-	if !ok {
+	sparse, i := c.sparse.V.Rows(), uint(h.Index())
+	if i >= uint(len(sparse)) || sparse[i]-uint64(h&generationBits)-1 >= MaxEntities {
 		return false
 	}
-	c.checkUnlocked("remove", h)
-	c.Own()
-	last := c.Owners.Len() - 1
-	if row != last {
-		moved := c.Owners.Rows()[last]
-		c.Owners.Set(row, moved)
-		c.Values.Set(row, c.Values.Rows()[last])
-		c.Stamps.Set(row, c.Stamps.Rows()[last])
-		c.sparse.V.Set(int(moved.Index()), entry(moved, row))
+	if c.guard.V.locks.Load()|c.guard.V.readers.Load() != 0 {
+		return c.removeGuarded(h)
 	}
-	c.sparse.V.Set(int(h.Index()), 0)
-	c.Owners.Truncate(last)
-	c.Values.Truncate(last)
-	c.Stamps.Truncate(last)
+	row := int(uint32(sparse[i]) - 1)
+	sparse[i] = 0
+	c.sparse.V.TouchPage(int(i >> paged.WordShift))
 	c.Clock++
+	moved, stamp, v := c.Owners.Pop(), c.Stamps.Pop(), c.Values.Pop()
+	c.touch(c.Owners.Len())
+	if owners := c.Owners.Rows(); uint(row) < uint(len(owners)) {
+		owners[row], c.Stamps.Rows()[row], c.Values.Rows()[row] = moved, stamp, v
+		c.touch(row)
+		sparse[moved.Index()] = entry(moved, row)
+		c.sparse.V.TouchPage(int(moved.Index() >> paged.WordShift))
+	}
 	return true
+}
+
+// removeGuarded is Remove while a loop ranges over the column.
+func (c *Column[T]) removeGuarded(h Handle) bool {
+	if c.guard.V.locks.Load() != 0 {
+		panic(lockedMessage[T]("remove", h))
+	}
+	c.detach()
+	return c.Remove(h)
 }
 
 // Swap exchanges two rows, stamps included. It leaves the clock alone.
 func (c *Column[T]) Swap(i, j int) {
 	a, b := c.Owners.Rows()[i], c.Owners.Rows()[j]
-	c.checkUnlocked("move", a)
+	if c.Locked() {
+		panic(lockedMessage[T]("move", a))
+	}
 	c.Own()
 	swap(&c.Owners, i, j)
 	swap(&c.Values, i, j)
@@ -164,6 +206,9 @@ func (c *Column[T]) Restore(maxIndex int) error {
 	owners, stamps := c.Owners.Rows(), c.Stamps.Rows()
 	if c.Values.Len() != len(owners) || len(stamps) != len(owners) {
 		return fmt.Errorf("%d owners, %d values and %d stamps", len(owners), c.Values.Len(), len(stamps))
+	}
+	if c.Clock >= 1<<63 {
+		return fmt.Errorf("the clock is %d, which no match can reach", c.Clock)
 	}
 	limit, size := max(min(maxIndex, MaxEntities), 0), 0
 	for row, h := range owners {

@@ -29,13 +29,18 @@ func (es *Entities) IsAlive(h Handle) bool {
 
 // Spawn returns a new handle.
 func (es *Entities) Spawn() Handle {
-	if free := es.Free.Rows(); len(free) > 0 {
-		i := free[len(free)-1]
-		es.Free.Truncate(len(free) - 1)
-		h := es.Handles.Rows()[i] | Handle(i+1)
-		es.Handles.Set(int(i), h)
-		return h
+	if es.Free.Len() == 0 {
+		return es.spawnFresh()
 	}
+	i := es.Free.Pop()
+	es.Free.Touch(es.Free.Len())
+	h := es.Handles.Rows()[i] | Handle(i+1)
+	es.Handles.Rows()[i] = h
+	es.Handles.TouchPage(int(i >> paged.WordShift))
+	return h
+}
+
+func (es *Entities) spawnFresh() Handle {
 	if es.Handles.Len() >= MaxEntities {
 		panic(fmt.Sprintf("ecs: all %d entity indexes are in use", MaxEntities))
 	}
@@ -50,11 +55,16 @@ func (es *Entities) Despawn(h Handle) bool {
 		return false
 	}
 	next := h&generationBits + 1<<32
-	es.Handles.Set(int(h.Index()), next)
-	if next == 0 {
+	es.Handles.Rows()[h.Index()] = next
+	es.Handles.TouchPage(int(h.Index() >> paged.WordShift))
+	switch {
+	case next == 0:
 		es.retired.V++
-	} else {
+	case es.Free.Full():
 		es.Free.Append(h.Index())
+	default:
+		es.Free.Touch(es.Free.Len())
+		es.Free.Push(h.Index())
 	}
 	return true
 }

@@ -121,9 +121,10 @@ func (g *guard[T]) spare() *frozen[T] {
 
 // OpenLocked is Open for a join: until CloseLocked, adding or removing a row
 // panics.
-func (c *Column[T]) OpenLocked() View[T] {
+func (c *Column[T]) OpenLocked() (Index, []T, Lease) {
 	c.guard.V.locks.Add(1)
-	return c.Open()
+	v := c.Open()
+	return v.Index, v.Values, v.Lease
 }
 
 // CloseLocked ends a view from OpenLocked.
@@ -134,12 +135,12 @@ func (c *Column[T]) CloseLocked(l Lease) {
 
 // BeginWrite starts a loop that writes in place, and ticks the clock. Until
 // EndWrite the arrays do not move, and adding or removing a row panics.
-func (c *Column[T]) BeginWrite() (owners []Handle, values []T, stamps []uint64, stamp uint64) {
+func (c *Column[T]) BeginWrite() (stamp uint64) {
 	c.Own()
 	c.guard.V.writers++
 	c.guard.V.locks.Add(1)
 	c.Clock++
-	return c.Owners.Rows(), c.Values.Rows(), c.Stamps.Rows(), c.Clock
+	return c.Clock
 }
 
 // TouchFrom records writes from row up to the row that it returns, which is
@@ -179,14 +180,7 @@ func (c *Column[T]) Locked() bool { return c.guard.V.locks.Load() > 0 }
 // Writing reports whether a loop holds pointers into the column.
 func (c *Column[T]) Writing() bool { return c.guard.V.writers > 0 }
 
-func (c *Column[T]) checkUnlocked(verb string, h Handle) {
-	if c.guard.V.locks.Load() > 0 {
-		panicLocked[T](verb, h)
-	}
-}
-
-//go:noinline
-func panicLocked[T any](verb string, h Handle) {
-	panic(fmt.Sprintf("ecs: cannot %s %v while Each or a join ranges over its Column[%v]; use a query, whose body may add and remove rows",
-		verb, h, reflect.TypeFor[T]()))
+func lockedMessage[T any](verb string, h Handle) string {
+	return fmt.Sprintf("ecs: cannot %s %v while Each or a join ranges over its Column[%v]; use a query, whose body may add and remove rows",
+		verb, h, reflect.TypeFor[T]())
 }

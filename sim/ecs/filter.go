@@ -74,3 +74,15 @@ func (s *sieve) passesAll(h store.Handle) bool {
 	}
 	return true
 }
+
+// passing returns how many of the first handles pass.
+func (s *sieve) passing(handles []store.Handle) int {
+	if s.n > 0 {
+		for i, h := range handles {
+			if !s.passesAll(h) {
+				return i
+			}
+		}
+	}
+	return len(handles)
+}

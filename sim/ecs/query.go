@@ -67,13 +67,20 @@ func Pairs[A, B any](a *Column[A], b *Column[B], filters ...Filter) iter.Seq2[En
 // order.
 func Triples[A, B, C any](a *Column[A], b *Column[B], c *Column[C], filters ...Filter) iter.Seq2[Entity, Triple[A, B, C]] {
 	return func(yield func(Entity, Triple[A, B, C]) bool) {
-		vc := c.s.Open()
-		for e, p := range Pairs(a, b, filters...) {
-			if k, inC := vc.Row(e.h); inC && !yield(e, Triple[A, B, C]{p.First, p.Second, vc.Values[k]}) {
+		var s sieve
+		s.open(filters)
+		va, vb, vc := a.s.Open(), b.s.Open(), c.s.Open()
+		for i, h := range va.Owners {
+			j, inB := vb.Row(h)
+			k, inC := vc.Row(h)
+			if inB && inC && s.passes(h) && !yield(Entity{h}, Triple[A, B, C]{va.Values[i], vb.Values[j], vc.Values[k]}) {
 				break
 			}
 		}
+		a.s.Close(va.Lease)
+		b.s.Close(vb.Lease)
 		c.s.Close(vc.Lease)
+		s.close(filters)
 	}
 }
 
@@ -81,15 +88,22 @@ func Triples[A, B, C any](a *Column[A], b *Column[B], c *Column[C], filters ...F
 // a's order.
 func Quadruples[A, B, C, D any](a *Column[A], b *Column[B], c *Column[C], d *Column[D], filters ...Filter) iter.Seq2[Entity, Quadruple[A, B, C, D]] {
 	return func(yield func(Entity, Quadruple[A, B, C, D]) bool) {
-		vc, vd := c.s.Open(), d.s.Open()
-		for e, p := range Pairs(a, b, filters...) {
-			k, inC := vc.Row(e.h)
-			l, inD := vd.Row(e.h)
-			if inC && inD && !yield(e, Quadruple[A, B, C, D]{p.First, p.Second, vc.Values[k], vd.Values[l]}) {
+		var s sieve
+		s.open(filters)
+		va, vb, vc, vd := a.s.Open(), b.s.Open(), c.s.Open(), d.s.Open()
+		for i, h := range va.Owners {
+			j, inB := vb.Row(h)
+			k, inC := vc.Row(h)
+			l, inD := vd.Row(h)
+			if inB && inC && inD && s.passes(h) &&
+				!yield(Entity{h}, Quadruple[A, B, C, D]{va.Values[i], vb.Values[j], vc.Values[k], vd.Values[l]}) {
 				break
 			}
 		}
+		a.s.Close(va.Lease)
+		b.s.Close(vb.Lease)
 		c.s.Close(vc.Lease)
 		d.s.Close(vd.Lease)
+		s.close(filters)
 	}
 }
