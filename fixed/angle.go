@@ -52,8 +52,11 @@ func (a Angle) Abs() Angle { return Angle(Real(a).Abs()) }
 func (a Angle) Mul(r Real) Angle { return Angle(Real(a).Mul(r)) }
 
 // Lerp turns from a toward b the short way, as a + a.To(b).Mul(t). At One the
-// result is the direction of b, but may differ from b by whole turns.
-func (a Angle) Lerp(b Angle, t Real) Angle { return a + a.To(b).Mul(t) }
+// result is the direction of b, but may differ from b by whole turns. It wraps
+// on overflow.
+func (a Angle) Lerp(b Angle, t Real) Angle {
+	return Angle(add(Real(a), Real(a.To(b).Mul(t))))
+}
 
 // Sincos returns the nearest Reals to the sine and the cosine of a.
 func (a Angle) Sincos() (sin, cos Real) {

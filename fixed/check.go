@@ -8,8 +8,9 @@ import (
 // The faults that the fixedcheck tag reports. Callers test the constant
 // checked themselves, so that without the tag the call costs no inlining budget.
 const (
-	overflow    = "overflow"
-	domainError = "domain error"
+	overflow     = "overflow"
+	domainError  = "domain error"
+	divideByZero = "divide by zero"
 )
 
 // fail panics with a message such as "fixed: overflow in Mul(65536, 65536)".
@@ -20,8 +21,6 @@ func fail(fault, function string, operands ...any) {
 	}
 	panic(fmt.Sprintf("fixed: %s in %s(%s)", fault, function, strings.Join(texts, ", ")))
 }
-
-const divisionByZero = "fixed: division by zero"
 
 // add returns a + b.
 func add(a, b Real) Real {

@@ -105,10 +105,7 @@ func (a Real) Div(b Real) Real {
 		checkQuotient("Div", a, b)
 	}
 	num, den, sign := wide.Abs(int64(a)), wide.Abs(int64(b)), (a^b)>>63
-	if num>>31 >= den {
-		if b == 0 {
-			panic(divisionByZero)
-		}
+	if num>>31 >= den && b != 0 {
 		return MaxReal ^ sign
 	}
 	q, _ := bits.Div64(num>>32, num<<32, den)
@@ -117,7 +114,7 @@ func (a Real) Div(b Real) Real {
 
 func checkQuotient[T Real | int64](function string, a, b T) {
 	if b == 0 {
-		fail("division by zero", function, a, b)
+		fail(divideByZero, function, a, b)
 	}
 	if _, fits := product(Real(a), 1).Quo(product(Real(b), 1), 32); !fits {
 		fail(overflow, function, a, b)
@@ -135,13 +132,10 @@ func (a Real) MulInt(n int64) Real {
 
 // DivInt returns a / n, truncated toward zero and saturating. It panics if n is 0.
 func (a Real) DivInt(n int64) Real {
-	switch {
-	case n == 0:
-		if checked {
-			fail("division by zero", "DivInt", a, n)
-		}
-		panic(divisionByZero)
-	case n == -1 && a == MinReal:
+	if checked && n == 0 {
+		fail(divideByZero, "DivInt", a, n)
+	}
+	if n == -1 && a == MinReal {
 		if checked {
 			fail(overflow, "DivInt", a, n)
 		}
@@ -154,11 +148,8 @@ func (a Real) DivInt(n int64) Real {
 // wraps a coordinate into [0, b); a % b has the sign of a instead. Mod panics
 // if b is 0.
 func (a Real) Mod(b Real) Real {
-	if b == 0 {
-		if checked {
-			fail("division by zero", "Mod", a, b)
-		}
-		panic(divisionByZero)
+	if checked && b == 0 {
+		fail(divideByZero, "Mod", a, b)
 	}
 	r := a % b
 	if r != 0 && r^b < 0 {

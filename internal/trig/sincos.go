@@ -1,6 +1,6 @@
 // Package trig computes the circular functions of package fixed on raw Q32.32
-// values, with angles in turns. Vector kernels may read [Sine] and follow
-// [Sincos] step by step.
+// values, with angles in turns. Vector kernels may read [Sine] as [Sincos]
+// does, and call it for the angles of which they are not [Sure].
 package trig
 
 import (
@@ -24,23 +24,26 @@ func fold(a uint32) uint64 { return wide.Abs(int64(int32(a<<1) >> 1)) }
 
 // Sincos returns the nearest Q32.32 values to the sine and cosine of a/2^32 turns.
 func Sincos(a uint32) (sin, cos int64) {
-	i, d := cubic.Split(fold(a))
-	sin, cos = Sine[i].At(d), Sine[512-i].At(-d)
+	// The table covers a half turn. The other half is its negation.
+	centred := int64(a) + 1<<(cubic.Width-1)
+	i, d := centred>>cubic.Width&1023, int64(a)<<(64-cubic.Width)>>(64-cubic.Width)
+	sin, cos = Sine[i].At(d), Sine[i^512].At(d)
 	if sin&Sure == 0 || cos&Sure == 0 {
 		return sincosSeries(a)
 	}
-	return signs(a, sin>>30, cos>>30)
+	return signs(centred, sin>>30, cos>>30)
 }
 
-func signs(a uint32, sin, cos int64) (int64, int64) {
-	s, c := int64(int32(a)>>31), int64(int32(a+quarter)>>31)
+// signs negates sin and cos where they are negative at angle a.
+func signs(a, sin, cos int64) (int64, int64) {
+	s, c := a<<32>>63, (a+quarter)<<32>>63
 	return sin ^ s - s, cos ^ c - c
 }
 
 // sincosSeries settles the one angle in a thousand that is too close to a tie for the table.
 func sincosSeries(a uint32) (sin, cos int64) {
 	t := fold(a)
-	return signs(a, sine(t), sine(quarter-t))
+	return signs(int64(a), sine(t), sine(quarter-t))
 }
 
 // sine sums the Taylor series to 90 bits, for t up to a quarter turn.

@@ -34,6 +34,12 @@ func init() {
 		arithmetic("Mul", "float64 *", 5, -far, far, realMul, floatMul),
 		arithmetic("Div", "float64 /", 4, -far, far, realDiv, floatDiv),
 		arithmetic("Sqrt", "math.Sqrt", 4, 0, far, realSqrt, floatSqrt),
+		arithmetic("Exp", "math.Exp", 0, -20*fixed.One, 20*fixed.One, realExp, floatExp),
+		arithmetic("Log", "math.Log", 0, 1, far, realLog, floatLog),
+		arithmetic("Pow", "math.Pow", 0, 1, 8*fixed.One, realPow, floatPow),
+		arithmetic("Dot", "float64 dot product", 0, -far, far, realDot, floatDot),
+		arithmetic("Length", "math.Sqrt of the squares", 0, -far, far, realLength, floatLength),
+		arithmetic("Normalized", "float64 root and divisions", 0, -far, far, realNormalized, floatNormalized),
 	)
 }
 
@@ -106,5 +112,91 @@ func floatSqrt(a, _, out []float64) {
 	out = out[:len(a)]
 	for i, x := range a {
 		out[i] = math.Sqrt(x)
+	}
+}
+
+func realExp(a, _, out []fixed.Real) {
+	out = out[:len(a)]
+	for i, x := range a {
+		out[i] = x.Exp()
+	}
+}
+
+func floatExp(a, _, out []float64) {
+	out = out[:len(a)]
+	for i, x := range a {
+		out[i] = math.Exp(x)
+	}
+}
+
+func realLog(a, _, out []fixed.Real) {
+	out = out[:len(a)]
+	for i, x := range a {
+		out[i] = x.Log()
+	}
+}
+
+func floatLog(a, _, out []float64) {
+	out = out[:len(a)]
+	for i, x := range a {
+		out[i] = math.Log(x)
+	}
+}
+
+func realPow(a, b, out []fixed.Real) {
+	b, out = b[:len(a)], out[:len(a)]
+	for i, x := range a {
+		out[i] = x.Pow(b[i])
+	}
+}
+
+func floatPow(a, b, out []float64) {
+	b, out = b[:len(a)], out[:len(a)]
+	for i, x := range a {
+		out[i] = math.Pow(x, b[i])
+	}
+}
+
+func realDot(a, b, out []fixed.Real) {
+	b, out = b[:len(a)], out[:len(a)]
+	for i, x := range a {
+		out[i] = fixed.Vector2{X: x, Y: b[i]}.Dot(fixed.Vector2{X: b[0], Y: a[0]})
+	}
+}
+
+func floatDot(a, b, out []float64) {
+	b, out = b[:len(a)], out[:len(a)]
+	for i, x := range a {
+		out[i] = x*b[0] + b[i]*a[0]
+	}
+}
+
+func realLength(a, b, out []fixed.Real) {
+	b, out = b[:len(a)], out[:len(a)]
+	for i, x := range a {
+		out[i] = fixed.Vector2{X: x, Y: b[i]}.Length()
+	}
+}
+
+func floatLength(a, b, out []float64) {
+	b, out = b[:len(a)], out[:len(a)]
+	for i, x := range a {
+		out[i] = math.Sqrt(x*x + b[i]*b[i])
+	}
+}
+
+func realNormalized(a, b, out []fixed.Real) {
+	b, out = b[:len(a)], out[:len(a)]
+	for i, x := range a {
+		v := fixed.Vector2{X: x, Y: b[i]}.Normalized()
+		out[i] = v.X + v.Y
+	}
+}
+
+func floatNormalized(a, b, out []float64) {
+	b, out = b[:len(a)], out[:len(a)]
+	for i, x := range a {
+		length := math.Sqrt(x*x + b[i]*b[i])
+		out[i] = x/length + b[i]/length
 	}
 }
