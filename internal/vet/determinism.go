@@ -1,0 +1,101 @@
+package vet
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+const (
+	mapOrder  = "visits a map in random order; use an ecs.Column, or sort the keys"
+	goroutine = "starts a goroutine, whose timing differs from run to run; use parallel systems in a sim.Schedule"
+)
+
+func fullName(fn *types.Func) string {
+	if fn.Pkg() == nil {
+		return fn.Name()
+	}
+	return fn.Pkg().Path() + "." + memberName(fn)
+}
+
+// forbidden says why the simulation must not use fn, or returns "".
+func forbidden(fn *types.Func) string {
+	if fn.Pkg() == nil {
+		return ""
+	}
+	switch pkg := fn.Pkg().Path(); pkg {
+	case "math/rand", "math/rand/v2", "crypto/rand", "hash/maphash":
+		return pkg + " is not part of the world; use a sim.Rand that is"
+	case engine + "/view":
+		return "package view computes with floats; it is for drawing only"
+	}
+	switch fullName(fn) {
+	case "time.Now", "time.Since", "time.Until", "time.Sleep", "time.After", "time.AfterFunc",
+		"time.Tick", "time.NewTicker", "time.NewTimer", "context.WithTimeout", "context.WithDeadline":
+		return shortName(fn) + " depends on the clock; count ticks"
+	case "maps.All", "maps.Keys", "maps.Values", "sync.Map.Range",
+		"reflect.Value.MapKeys", "reflect.Value.MapRange":
+		return shortName(fn) + " " + mapOrder
+	case "sync.WaitGroup.Go", "context.AfterFunc":
+		return shortName(fn) + " " + goroutine
+	}
+	return ""
+}
+
+// checkDeterminism reports to n what makes x differ between runs or machines.
+func (b *builder) checkDeterminism(n *node, x ast.Node, stack []ast.Node) {
+	switch x := x.(type) {
+	case *ast.RangeStmt:
+		if is[*types.Map](b.info.TypeOf(x.X)) {
+			b.report(n, x.Pos(), fault{}, "range %s", mapOrder)
+		}
+	case *ast.GoStmt:
+		b.report(n, x.Pos(), fault{}, "go %s", goroutine)
+	case *ast.SelectStmt:
+		b.report(n, x.Pos(), fault{}, "select depends on timing and chooses at random")
+	case *ast.Ident:
+		if fn, ok := b.info.Uses[x].(*types.Func); ok && forbidden(fn) != "" && !b.isSortedAtOnce(fn, stack) {
+			b.report(n, x.Pos(), fault{}, "%s", forbidden(fn))
+		}
+	}
+	// Constant expressions are exact, so only their outermost value matters.
+	if e, ok := x.(ast.Expr); ok && b.info.Types[e].IsValue() && isFloat(b.info.TypeOf(e)) && !b.inConstant(stack) {
+		b.report(n, e.Pos(), fault{}, "floating-point results differ between machines; use fixed.Real")
+	}
+}
+
+// isSortedAtOnce recognises the use of fn in slices.Sorted(maps.Keys(m)).
+func (b *builder) isSortedAtOnce(fn *types.Func, stack []ast.Node) bool {
+	if fn.Pkg().Path() != "maps" || len(stack) < 3 {
+		return false
+	}
+	outer, ok := stack[len(stack)-3].(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	callee := typeutil.StaticCallee(b.info, outer)
+	return callee != nil && fullName(callee) == "slices.Sorted"
+}
+
+func (b *builder) inConstant(stack []ast.Node) bool {
+	return slices.ContainsFunc(stack, func(x ast.Node) bool {
+		e, ok := x.(ast.Expr)
+		return ok && b.info.Types[e].Value != nil
+	})
+}
+
+func isFloat(t types.Type) bool {
+	switch t := t.Underlying().(type) {
+	case *types.Basic:
+		return t.Info()&(types.IsFloat|types.IsComplex) != 0 && t.Info()&types.IsUntyped == 0
+	case *types.Tuple:
+		for v := range t.Variables() {
+			if isFloat(v.Type()) {
+				return true
+			}
+		}
+	}
+	return false
+}

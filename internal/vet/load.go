@@ -1,0 +1,93 @@
+package vet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/packages"
+)
+
+// Check returns the findings of the games in the packages that match patterns
+// and in those they import. The patterns are relative to dir, and tags is a
+// list of build tags as the go command takes it. It is an error if there is no
+// game, since nothing would have been checked.
+func Check(ctx context.Context, dir, tags string, patterns ...string) ([]Finding, error) {
+	config := packages.Config{Context: ctx, Dir: dir}
+	if tags != "" {
+		config.BuildFlags = []string{"-tags=" + tags}
+	}
+	known, err := listFollowed(config, patterns)
+	if err != nil {
+		return nil, err
+	}
+	var program []*summary
+	if len(known) > 0 {
+		// Only these are parsed; the types of the rest come from the build cache.
+		config.Mode = packages.LoadSyntax
+		loaded, err := load(config, slices.Sorted(maps.Keys(known)))
+		if err != nil {
+			return nil, err
+		}
+		for _, p := range loaded {
+			program = append(program, summarize(p.Fset, p.Syntax, p.Types, p.TypesInfo, known))
+		}
+	}
+	findings, hasGame := solve(program)
+	if !hasGame {
+		return nil, fmt.Errorf("nothing to check: no sim.Game is declared in %s or its imports", strings.Join(patterns, " "))
+	}
+	return findings, nil
+}
+
+// listFollowed returns the paths of the packages that get a summary.
+func listFollowed(config packages.Config, patterns []string) (map[string]bool, error) {
+	config.Mode = packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule
+	roots, err := load(config, patterns)
+	if err != nil {
+		return nil, err
+	}
+	if len(roots) == 0 {
+		return nil, fmt.Errorf("no packages match %s", strings.Join(patterns, " "))
+	}
+	if roots[0].PkgPath == "command-line-arguments" {
+		return nil, errors.New("name packages, such as ./..., and not files")
+	}
+	known := map[string]bool{}
+	packages.Visit(roots, func(p *packages.Package) bool {
+		if followed(p.PkgPath, p.Module != nil) {
+			known[p.PkgPath] = true
+		}
+		return known[p.PkgPath]
+	}, nil)
+	return known, nil
+}
+
+// load fails with the first error in any package.
+func load(config packages.Config, patterns []string) ([]*packages.Package, error) {
+	loaded, err := packages.Load(&config, patterns...)
+	if config.Context.Err() != nil {
+		return nil, config.Context.Err()
+	}
+	if err != nil {
+		if _, stderr, ok := strings.Cut(err.Error(), "stderr: "); ok {
+			return nil, errors.New(stderr)
+		}
+		return nil, err
+	}
+	for p := range packages.Postorder(loaded) {
+		if len(p.Errors) == 0 {
+			continue
+		}
+		// The go command's error comes first, and repeats all the others.
+		first := p.Errors[max(0, slices.IndexFunc(p.Errors, func(e packages.Error) bool { return e.Kind != packages.ListError }))]
+		if first.Pos == "" {
+			return nil, errors.New(first.Msg)
+		}
+		return nil, first
+	}
+	return loaded, nil
+}

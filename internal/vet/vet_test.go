@@ -1,0 +1,130 @@
+package vet
+
+import (
+	"fmt"
+	"go/ast"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/go/analysis/unitchecker"
+	"golang.org/x/tools/go/packages"
+)
+
+const asVetTool = "LOCKSTEP_TEST_AS_VETTOOL"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asVetTool) != "" {
+		unitchecker.Main(Analyzer)
+	}
+	os.Exit(m.Run())
+}
+
+var games = []string{"./testdata/rules", "./testdata/reach"}
+
+// expect compares lines such as "dir/file.go:1:2: message" with the want
+// comments of all packages in testdata.
+func expect(t *testing.T, lines []string) {
+	t.Helper()
+	got := map[string][]string{}
+	for _, line := range lines {
+		m := regexp.MustCompile(`(\w+\.go:\d+):\d+: (.*)`).FindStringSubmatch(line)
+		if m == nil {
+			t.Fatalf("not a finding: %s", line)
+		}
+		got[m[1]] = append(got[m[1]], m[2])
+	}
+	files, _ := filepath.Glob("testdata/*/*.go")
+	wants, quoted, count := regexp.MustCompile(`want( "[^"]+")+`), regexp.MustCompile(`"([^"]+)"`), 0
+	for _, file := range files {
+		source, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for i, line := range strings.Split(string(source), "\n") {
+			place := fmt.Sprintf("%s:%d", filepath.Base(file), i+1)
+			for _, want := range quoted.FindAllStringSubmatch(wants.FindString(line), -1) {
+				count++
+				if j := slices.IndexFunc(got[place], func(s string) bool { return strings.Contains(s, want[1]) }); j >= 0 {
+					got[place] = slices.Delete(got[place], j, j+1)
+				} else {
+					t.Errorf("%s: no finding with %s", place, want[0])
+				}
+			}
+		}
+	}
+	for place, messages := range got {
+		for _, message := range messages {
+			t.Errorf("%s: unexpected: %s", place, message)
+		}
+	}
+	if count == 0 {
+		t.Fatal("testdata has no want comments")
+	}
+}
+
+func TestCheck(t *testing.T) {
+	findings, err := Check(t.Context(), "", "", games...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var lines []string
+	for _, f := range findings {
+		lines = append(lines, fmt.Sprintf("%s: %s", f.Position, f.Text()))
+	}
+	expect(t, lines)
+}
+
+func TestGoVetFindsTheSame(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts the tool for every imported package")
+	}
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	// Package above imports reach, and must not repeat its findings.
+	cmd := exec.CommandContext(t.Context(), "go", append([]string{"vet", "-vettool=" + self, "./testdata/above"}, games...)...)
+	cmd.Env = append(os.Environ(), asVetTool+"=1")
+	out, err := cmd.CombinedOutput()
+	if err == nil {
+		t.Error("go vet succeeded")
+	}
+	expect(t, slices.DeleteFunc(strings.Split(string(out), "\n"), func(line string) bool { return line == "" || line[0] == '#' }))
+}
+
+func TestCheckRefuses(t *testing.T) {
+	for pattern, want := range map[string]string{
+		"./testdata/systems":      "no sim.Game",
+		"./testdata/broken":       "broken.go:4:13: undefined: missing",
+		"./testdata/absent":       "not found",
+		"./testdata/leaf/leaf.go": "not files",
+	} {
+		if _, err := Check(t.Context(), "", "", pattern); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", pattern, err, want)
+		}
+	}
+}
+
+// A game's dependencies can hold any Go, and the standard library has most of it.
+func TestSummarizeAcceptsAnyCode(t *testing.T) {
+	loaded, err := load(packages.Config{Context: t.Context(), Mode: packages.LoadSyntax}, []string{"maps", "slices", "sync", "iter", "reflect", "text/template"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, p := range loaded {
+		s := summarize(p.Fset, p.Syntax, p.Types, p.TypesInfo, nil)
+		for _, file := range p.Syntax {
+			for _, decl := range file.Decls {
+				if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil &&
+					!slices.ContainsFunc(s.Nodes, func(n *node) bool { return n.Kind == function && strings.HasSuffix(n.Key, "."+fn.Name.Name) }) {
+					t.Errorf("%s.%s has no node", p.PkgPath, fn.Name.Name)
+				}
+			}
+		}
+	}
+}
