@@ -3,12 +3,22 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
+	"golang.org/x/tools/go/analysis/unitchecker"
 
 	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/crossarch"
+	"github.com/lockstep/lockstep/internal/vet"
 )
 
 func main() {
+	// The go command starts this program too: to run wasm tests, and as a vettool.
+	crossarch.ServeWasm()
+	if calledByGoVet(os.Args[1:]) {
+		unitchecker.Main(vet.Analyzer)
+	}
 	cli.Main(rootCommand())
 }
 
@@ -24,5 +34,6 @@ any other failure.`,
   lockstep crossarch --run Golden ./...
   lockstep replay explain match.desync`,
 	}
+	root.AddCommand(crossarchCommand(), vetCommand())
 	return root
 }

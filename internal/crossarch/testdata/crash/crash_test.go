@@ -1,0 +1,8 @@
+package crash
+
+import (
+	"testing"
+	"time"
+)
+
+func TestHang(t *testing.T) { time.Sleep(time.Minute) }

@@ -1,0 +1,2 @@
+// Package narrow has tests that do not build under the tag narrow.
+package narrow
