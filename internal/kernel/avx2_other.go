@@ -1,3 +1,7 @@
+//go:build !amd64 || purego
+
 package kernel
 
 const hasAVX2 = false
+
+func vector2(b *batch2, jobs []Job) bool { return portable2(b, jobs) }

@@ -78,6 +78,8 @@ func Run2[L ~local2, G ~struct{ Matrix fixed.Matrix3 }](jobs []Job, locals []L, 
 	switch {
 	case len(jobs) == 0:
 		return false
+	case active == AVX2:
+		return vector2(&b, jobs)
 	case active == Reference:
 		return reference2(&b, jobs)
 	}
