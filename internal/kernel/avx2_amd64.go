@@ -56,7 +56,7 @@ func blocks2(b *batch2, jobs []Job) (changed bool) {
 		n := min(len(jobs), blockJobs)
 		g := groups[:n/lanes]
 		load2(g, &jobs[0], &b.locals[0], &b.globals[0])
-		for unsure := rotate2(g, &trig.Sine); unsure != 0; unsure &= unsure - 1 {
+		for unsure := rotate2(g, &trig.Sine[0]); unsure != 0; unsure &= unsure - 1 {
 			i := bits.TrailingZeros64(unsure)
 			m := LocalMatrix2(b.locals[jobs[i].Row])
 			for k, v := range [...]fixed.Real{m.X.X, m.X.Y, m.Y.X, m.Y.Y} {
@@ -84,7 +84,7 @@ func load2(groups []group2, jobs *Job, locals *local2, globals *fixed.Matrix3)
 // entries may be wrong: its sine or cosine is too near a tie, or a scale is MinReal.
 //
 //go:noescape
-func rotate2(groups []group2, sine *[513]cubic.Segment) (unsure uint64)
+func rotate2(groups []group2, sine *cubic.Segment) (unsure uint64)
 
 // sign2 turns local matrices into the globals of roots.
 //

@@ -132,7 +132,7 @@ loop:
 	VPADDQ   Y14, Y15, Y15; \
 	VMOVDQU  Y15, result
 
-// func rotate2(groups []group2, sine *[513]cubic.Segment) (unsure uint64)
+// func rotate2(groups []group2, sine *cubic.Segment) (unsure uint64)
 TEXT ·rotate2(SB), NOSPLIT, $0-40
 	MOVQ    groups_base+0(FP), DI
 	MOVQ    groups_len+8(FP), CX
