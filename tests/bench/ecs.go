@@ -15,7 +15,8 @@ func init() {
 		Case{Name: "ecs/join-shuffled", Against: "Ark, query with Next", Target: 2, Scales: true,
 			Subject: func(n int) Work { return ecsJoin(n, true) }, Baseline: arkJoin},
 		Case{Name: "ecs/get", Against: "Ark", Target: 1, Scales: true, Subject: ecsGet, Baseline: arkGet},
-		Case{Name: "ecs/spawn-despawn", Against: "Ark", Target: 0.5, Scales: true, Subject: ecsRespawn, Baseline: arkRespawn},
+		Case{Name: "ecs/spawn-despawn", Against: "Ark, two components", Target: 0.5, Scales: true, Subject: ecsRespawn, Baseline: arkRespawn},
+		Case{Name: "ecs/spawn-despawn-bare", Against: "Ark, no components", Target: 0.5, Subject: ecsRespawnBare, Baseline: arkRespawnBare},
 		Case{Name: "ecs/add-remove", Against: "Ark", Target: 0.5, Scales: true, Subject: ecsAddRemove, Baseline: arkAddRemove},
 	)
 }
@@ -150,6 +151,42 @@ func arkRespawn(n int) Work {
 		}
 		for i := range batch {
 			batch[i] = moving.NewEntity(&ecsPosition{}, &ecsVelocity{})
+		}
+	}}
+}
+
+// ecsRespawnBare is ecsRespawn for entities without components.
+func ecsRespawnBare(n int) Work {
+	var es ecs.Entities
+	entities := make([]ecs.Entity, n)
+	for i := range entities {
+		entities[i] = es.Spawn()
+	}
+	next := ecsBatches(ecsShuffle(entities))
+	return Work{Items: ecsChurn, Run: func() {
+		batch := next()
+		for _, e := range batch {
+			es.Despawn(e)
+		}
+		for i := range batch {
+			batch[i] = es.Spawn()
+		}
+	}}
+}
+
+func arkRespawnBare(n int) Work {
+	w, entities := ark.NewWorld(), make([]ark.Entity, n)
+	for i := range entities {
+		entities[i] = w.NewEntity()
+	}
+	next := ecsBatches(ecsShuffle(entities))
+	return Work{Items: ecsChurn, Run: func() {
+		batch := next()
+		for _, e := range batch {
+			w.RemoveEntity(e)
+		}
+		for i := range batch {
+			batch[i] = w.NewEntity()
 		}
 	}}
 }
