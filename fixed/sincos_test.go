@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-var exhaustive = flag.Bool("exhaustive", false, "check Sincos at all 2^32 angles, which takes about a minute")
+var exhaustive = flag.Bool("exhaustive", false, "check Sincos at all 2^32 angles, which takes a minute or two")
 
 // nearestSincos shares nothing with Sincos or its generator. It takes an angle
 // of the first octant. Package math errs by about 2^-20 steps, so it decides
