@@ -35,5 +35,6 @@ any other failure.`,
   lockstep replay explain match.desync`,
 	}
 	root.AddCommand(crossarchCommand(), vetCommand())
+	root.AddCommand(replayCommand())
 	return root
 }

@@ -1,0 +1,289 @@
+// Package explain turns a desync report into the tick, the peers, the fields
+// and the systems at fault, as text, JSON or a web page.
+package explain
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/lockstep/lockstep/internal/inspect"
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/playback"
+	"github.com/lockstep/lockstep/internal/text"
+)
+
+// Checksum is a checksum that prints as 16 hex digits, in JSON too.
+type Checksum uint64
+
+func (c Checksum) String() string { return fmt.Sprintf("%016x", uint64(c)) }
+
+// MarshalText returns the hex digits.
+func (c Checksum) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
+
+// Explanation is what a report shows. All its strings are printable.
+type Explanation struct {
+	Game        string       `json:"game"`
+	Version     string       `json:"version"`
+	Tick        int64        `json:"tick"`
+	AgreedTick  int64        `json:"agreed_tick"`
+	Verdict     string       `json:"verdict"` // undecided, referee or majority
+	Sides       []Side       `json:"sides"`
+	Rerun       *Rerun       `json:"rerun"` // nil if the tick could not be run again
+	Comparisons []Comparison `json:"comparisons"`
+	Notes       []string     `json:"notes"` // what is missing or odd
+
+	report *match.Report
+	schema *inspect.Schema
+}
+
+// Side is the peers that computed one checksum.
+type Side struct {
+	Name     string   `json:"name"`
+	Checksum Checksum `json:"checksum"`
+	Slots    []int    `json:"slots"`
+	Referee  bool     `json:"referee"`
+	Peers    []Peer   `json:"peers"`
+
+	world *inspect.World // nil if it is missing
+}
+
+// Peer is one machine. The referee has slot -1.
+type Peer struct {
+	Slot      int    `json:"slot"`
+	OS        string `json:"os"`
+	Arch      string `json:"arch"`
+	GoVersion string `json:"go_version"`
+	Build     string `json:"build"`
+}
+
+// Comparison is the differences between two worlds.
+type Comparison struct {
+	A string `json:"a"` // the name of a side, or "this machine"
+	B string `json:"b"`
+	Listing
+
+	worlds  [2]*inspect.World
+	classes map[uint64]inspect.Class // the lowest of each differing entity
+}
+
+// Listing is the first differences of two worlds, and a summary of the rest.
+type Listing struct {
+	Total       int          `json:"total"`
+	Differences []Difference `json:"differences"`
+	Omitted     []Group      `json:"omitted"`
+}
+
+// Difference is one field with its two values.
+type Difference struct {
+	Path  string `json:"path"`
+	A     string `json:"a"`
+	B     string `json:"b"`
+	Class string `json:"class"`
+	// Systems changed this place in the re-run. Scope says how near they came:
+	// "field", or failing that "row" or "container".
+	Systems []string `json:"systems,omitempty"`
+	Scope   string   `json:"scope,omitempty"`
+
+	entity uint64
+}
+
+// Group counts unlisted differences whose paths differ only in their indexes.
+type Group struct {
+	Path  string `json:"path"`
+	Count int    `json:"count"`
+}
+
+const (
+	thisMachine = "this machine"
+
+	maxExamined = 20_000 // differences that are grouped and drawn
+	maxGroups   = 8
+)
+
+// Explain examines a report. game is nil if the game's code is not at hand.
+// limit is the most differences to list for each pair of worlds, or 0 for all.
+func Explain(report *match.Report, game *match.Runner, limit int) (*Explanation, error) {
+	schema, err := inspect.Open(report.Game.Schema)
+	if err != nil {
+		return nil, fmt.Errorf("the file is damaged: %w", err)
+	}
+	e := &Explanation{
+		Game: report.Game.Name, Version: report.Game.Version, Tick: report.Tick, AgreedTick: report.AgreedTick,
+		Verdict: VerdictName(report.Verdict), Sides: Sides(report), Comparisons: []Comparison{}, Notes: []string{},
+		report: report, schema: schema,
+	}
+	for i := range e.Sides {
+		e.readWorld(&e.Sides[i], report.Sides[i].World)
+	}
+	run, err := e.prepareRerun(game)
+	var here *inspect.World
+	if err == nil {
+		here, err = e.rerun(run)
+	}
+	if err != nil {
+		e.notef("The tick was not run again: %v.", err)
+	}
+	e.compare(here, limit)
+	if e.Rerun != nil {
+		if err := e.findSystems(run); err != nil {
+			e.notef("The systems could not be traced: %v.", err)
+		}
+	}
+	return e, nil
+}
+
+// VerdictName returns a verdict's word in JSON.
+func VerdictName(v match.Verdict) string { return [...]string{"undecided", "referee", "majority"}[v] }
+
+// Sides names the sides of a report A, B, ..., Z, A2, and so on.
+func Sides(report *match.Report) []Side {
+	sides := []Side{}
+	for i, stored := range report.Sides {
+		side := Side{Name: string(rune('A' + i%26)), Checksum: Checksum(stored.Checksum), Slots: []int{}, Peers: []Peer{}}
+		if i >= 26 {
+			side.Name += fmt.Sprint(i/26 + 1)
+		}
+		for _, peer := range stored.Peers {
+			p := peer.Platform
+			side.Peers = append(side.Peers, Peer{peer.Slot, text.Line(p.OS), text.Line(p.Arch), text.Line(p.GoVersion), text.Line(p.Build)})
+			if peer.Slot == match.Referee {
+				side.Referee = true
+			} else {
+				side.Slots = append(side.Slots, peer.Slot)
+			}
+		}
+		slices.Sort(side.Slots)
+		sides = append(sides, side)
+	}
+	return sides
+}
+
+func (e *Explanation) notef(format string, args ...any) {
+	e.Notes = append(e.Notes, text.Line(fmt.Sprintf(format, args...)))
+}
+
+func (e *Explanation) readWorld(side *Side, snapshot []byte) {
+	if len(snapshot) == 0 {
+		e.notef("No peer of side %s delivered its world.", side.Name)
+		return
+	}
+	world, err := e.schema.World(snapshot)
+	if err != nil {
+		e.notef("The world of side %s is unreadable: %v.", side.Name, err)
+		return
+	}
+	if side.world = world; playback.Contradicts(&e.report.Game, world, uint64(side.Checksum)) {
+		e.notef("The world of side %s has checksum %v, not the %v that the side reported. It was written to behind the engine's back, as through a kept pointer, or it is of another tick.",
+			side.Name, Checksum(world.Checksum()), side.Checksum)
+	}
+}
+
+// compare sets the first world against each of the others. The re-run's world,
+// here, stands in for a side that it agrees with, or else for a missing one.
+func (e *Explanation) compare(here *inspect.World, limit int) {
+	var names []string
+	var worlds []*inspect.World
+	for _, side := range e.Sides {
+		if side.world == nil && here != nil && e.Rerun.AgreesWith == side.Name {
+			side.world = here
+			e.notef("This machine's world has the checksum of side %s, and stands in for it.", side.Name)
+		}
+		if side.world != nil {
+			names, worlds = append(names, side.Name), append(worlds, side.world)
+		}
+	}
+	if len(worlds) == 1 && here != nil && e.Rerun.AgreesWith != names[0] {
+		names, worlds = append(names, thisMachine), append(worlds, here)
+	}
+	if len(worlds) < 2 {
+		e.notef("Without two worlds, no fields can be compared.")
+	}
+	for i := 1; i < len(worlds); i++ {
+		c := Comparison{A: names[0], B: names[i], worlds: [2]*inspect.World{worlds[0], worlds[i]}}
+		c.Listing, c.classes = list(worlds[0], worlds[i], limit)
+		e.Comparisons = append(e.Comparisons, c)
+	}
+}
+
+// List returns at most limit differences of two worlds, or all if limit is 0.
+func List(a, b *inspect.World, limit int) Listing {
+	l, _ := list(a, b, limit)
+	return l
+}
+
+// Differences converts differences that have no systems.
+func Differences(diffs []inspect.Difference) []Difference {
+	converted := []Difference{}
+	for _, d := range diffs {
+		converted = append(converted, Difference{
+			Path: text.Line(d.Path), A: text.Line(d.A), B: text.Line(d.B), Class: d.Class.String(), entity: d.Entity,
+		})
+	}
+	return converted
+}
+
+var indexes = regexp.MustCompile(`\[[^]]*\]`)
+
+func list(a, b *inspect.World, limit int) (Listing, map[uint64]inspect.Class) {
+	shown, total := inspect.Diff(a, b, limit)
+	l := Listing{Total: total, Differences: Differences(shown), Omitted: []Group{}}
+	examined := shown
+	if len(shown) < min(total, maxExamined) {
+		examined, _ = inspect.Diff(a, b, maxExamined)
+	}
+	listed := map[string]bool{}
+	for _, d := range shown {
+		listed[d.Path] = true
+	}
+	classes := map[uint64]inspect.Class{}
+	rest := total - len(shown)
+	for _, d := range examined {
+		if class, seen := classes[d.Entity]; d.Entity != 0 && (!seen || d.Class < class) {
+			classes[d.Entity] = d.Class
+		}
+		// The counts of a sample would mislead.
+		if !listed[d.Path] && len(examined) == total && l.count(text.Line(indexes.ReplaceAllString(d.Path, "[*]"))) {
+			rest--
+		}
+	}
+	if rest > 0 {
+		l.Omitted = append(l.Omitted, Group{Count: rest})
+	}
+	return l, classes
+}
+
+// count adds one to a path's group, and reports whether there was room for it.
+func (l *Listing) count(path string) bool {
+	i := slices.IndexFunc(l.Omitted, func(g Group) bool { return g.Path == path })
+	switch {
+	case i >= 0:
+		l.Omitted[i].Count++
+	case len(l.Omitted) < maxGroups:
+		l.Omitted = append(l.Omitted, Group{path, 1})
+	default:
+		return false
+	}
+	return true
+}
+
+// Members returns who is on the side, such as "the referee, slots 0, 2".
+func (s Side) Members() string {
+	var words []string
+	for _, slot := range s.Slots {
+		words = append(words, fmt.Sprint(slot))
+	}
+	if len(words) == 1 {
+		words[0] = "slot " + words[0]
+	} else if len(words) > 1 {
+		words[0] = "slots " + words[0]
+	}
+	if s.Referee {
+		words = slices.Insert(words, 0, "the referee")
+	}
+	if len(words) == 0 {
+		return "nobody"
+	}
+	return strings.Join(words, ", ")
+}

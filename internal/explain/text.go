@@ -1,0 +1,137 @@
+package explain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/lockstep/lockstep/internal/match"
+)
+
+// Clock returns how long some ticks last, as m:ss.cc or h:mm:ss.cc.
+func Clock(ticks int64, tickRate int) string {
+	rate := int64(tickRate)
+	seconds, hundredths := ticks/rate, ticks%rate*100/rate
+	if seconds < 3600 {
+		return fmt.Sprintf("%d:%02d.%02d", seconds/60, seconds%60, hundredths)
+	}
+	return fmt.Sprintf("%d:%02d:%02d.%02d", seconds/3600, seconds/60%60, seconds%60, hundredths)
+}
+
+// Count returns "1 tick" or "2 ticks".
+func Count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// Time returns how far into the match the desync was.
+func (e *Explanation) Time() string { return Clock(e.Tick, e.report.Game.TickRate) }
+
+// Outcome says what settled the desync.
+func (e *Explanation) Outcome() string {
+	switch e.report.Verdict {
+	case match.ByReferee:
+		return "The referee decided for side A."
+	case match.ByMajority:
+		return "The majority decided for side A."
+	}
+	return "Nothing settled which side is right."
+}
+
+// Sentence says which side this machine agrees with.
+func (r *Rerun) Sentence() string {
+	s := fmt.Sprintf("This machine (%s) ran the tick again and agrees with side %s.", r.Platform, r.AgreesWith)
+	if r.AgreesWith == "" {
+		s = fmt.Sprintf("This machine (%s) ran the tick again and agrees with no side: its checksum is %v.", r.Platform, r.Checksum)
+	}
+	if !r.Repeatable {
+		s += " Further runs gave other worlds, so Step depends on something outside the world and the tick."
+	}
+	return s
+}
+
+// Name returns "slot 2" or "referee".
+func (p Peer) Name() string {
+	if p.Slot == match.Referee {
+		return "referee"
+	}
+	return "slot " + strconv.Itoa(p.Slot)
+}
+
+// Machine returns the peer's system, architecture, Go version and build.
+func (p Peer) Machine() string {
+	return strings.TrimSpace(cmp.Or(p.OS, "?") + "/" + cmp.Or(p.Arch, "?") + " " + p.GoVersion + " " + p.Build)
+}
+
+// Writers says which systems changed the place, or is empty.
+func (d Difference) Writers() string {
+	if len(d.Systems) == 0 {
+		return ""
+	}
+	names := slices.Clone(d.Systems)
+	for i := range names {
+		names[i] = `"` + names[i] + `"`
+	}
+	if d.Scope == scopes[0] {
+		return "written by " + strings.Join(names, ", ")
+	}
+	return "unchanged on this machine; its " + d.Scope + " is written by " + strings.Join(names, ", ")
+}
+
+func (d Difference) String() string { return d.Path + ": " + d.A + " != " + d.B }
+
+func (g Group) String() string {
+	if g.Path == "" {
+		return fmt.Sprintf("and %d more", g.Count)
+	}
+	return fmt.Sprintf("and %d more of %s", g.Count, g.Path)
+}
+
+// Text returns a line for each difference and group, indented.
+func (l Listing) Text() string {
+	var b strings.Builder
+	for _, d := range l.Differences {
+		fmt.Fprintf(&b, "  %v\n", d)
+		if writers := d.Writers(); writers != "" {
+			fmt.Fprintf(&b, "      %s\n", writers)
+		}
+	}
+	for _, g := range l.Omitted {
+		fmt.Fprintf(&b, "  ... %v\n", g)
+	}
+	return b.String()
+}
+
+// Text returns the side's members and their machines.
+func (s Side) Text() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Side %s, checksum %v: %s\n", s.Name, s.Checksum, s.Members())
+	for _, p := range s.Peers {
+		fmt.Fprintf(&b, "  %-8s %s\n", p.Name(), p.Machine())
+	}
+	return b.String()
+}
+
+// Text returns the explanation for a terminal.
+func (e *Explanation) Text() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Desync at tick %d (%s) of %s, version %s. %s\n\n", e.Tick, e.Time(), e.Game, e.Version, e.Outcome())
+	for _, side := range e.Sides {
+		b.WriteString(side.Text())
+	}
+	for _, c := range e.Comparisons {
+		fmt.Fprintf(&b, "\n%s, as %s != %s:\n%s", Count(c.Total, "difference"), c.A, c.B, c.Listing.Text())
+	}
+	b.WriteString("\n")
+	if e.Rerun != nil {
+		fmt.Fprintln(&b, e.Rerun.Sentence())
+	}
+	for _, note := range e.Notes {
+		fmt.Fprintln(&b, note)
+	}
+	return b.String()
+}
