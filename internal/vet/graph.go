@@ -65,11 +65,11 @@ func entryKey(field string) string { return "entry " + field }
 type frame struct {
 	call   *node
 	parent *frame
-	depth  int
 }
 
-// maxDepth bounds the frames; past it, the arguments of all callers count.
-const maxDepth = 4
+// maxFrames is the number of frames in which one node is visited. Past it the
+// arguments of all callers count, which keeps the walk linear in the graph.
+const maxFrames = 64
 
 // running is the frame of a function that the simulation runs. Its arguments
 // need no following, since its callers have been reached and mention them.
@@ -87,7 +87,7 @@ type step struct {
 
 type walk struct {
 	nodes      map[string][]*node
-	frames     map[frame]*frame
+	visits     map[string]int // by key
 	seen       map[visit]bool
 	trails     map[string][]string // by reached key
 	order      []string            // the reached keys
@@ -100,7 +100,7 @@ type walk struct {
 // solve returns the findings of a program in order, and whether it has a game.
 func solve(program []*summary) (findings []Finding, hasGame bool) {
 	w := &walk{
-		nodes: map[string][]*node{}, frames: map[frame]*frame{}, seen: map[visit]bool{},
+		nodes: map[string][]*node{}, visits: map[string]int{}, seen: map[visit]bool{},
 		trails: map[string][]string{}, waiting: map[string][]step{},
 	}
 	for _, s := range program {
@@ -121,8 +121,13 @@ func solve(program []*summary) (findings []Finding, hasGame bool) {
 
 func (w *walk) push(keys []string, f *frame, trail []string) {
 	for _, key := range keys {
-		if v := (visit{key, f}); !w.seen[v] {
+		v := visit{key, f}
+		if !w.seen[v] && w.visits[key] >= maxFrames {
+			v.frame = nil
+		}
+		if !w.seen[v] {
 			w.seen[v] = true
+			w.visits[key]++
 			w.queue = append(w.queue, step{v, trail})
 		}
 	}
@@ -135,6 +140,9 @@ func (w *walk) reached(key string) bool {
 
 func (w *walk) take(s step) {
 	nodes, first := w.nodes[s.key], !w.reached(s.key)
+	if !first && len(nodes) > 0 && (nodes[0].Kind == global || nodes[0].Kind == function) {
+		return // frames mean nothing to these
+	}
 	if len(nodes) > 0 && nodes[0].Kind != dispatch && nodes[0].Name != "" {
 		s.trail = append(slices.Clip(s.trail), nodes[0].Name)
 	}
@@ -158,7 +166,7 @@ func (w *walk) take(s step) {
 				w.waiting[n.Guard] = append(w.waiting[n.Guard], s)
 			}
 		case call:
-			w.push(n.Edges, w.enter(n, s.frame), s.trail)
+			w.push(n.Edges, &frame{n, s.frame}, s.trail)
 		case argument:
 			w.leave(n, s)
 		case namedType:
@@ -177,20 +185,6 @@ func (w *walk) take(s step) {
 			}
 		}
 	}
-}
-
-func (w *walk) enter(call *node, parent *frame) *frame {
-	f := frame{call: call, parent: parent, depth: 1}
-	if parent != nil {
-		f.depth += parent.depth
-	}
-	if f.depth > maxDepth {
-		return nil
-	}
-	if w.frames[f] == nil {
-		w.frames[f] = &f
-	}
-	return w.frames[f]
 }
 
 // leave follows a parameter back to what was passed for it.

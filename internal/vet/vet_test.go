@@ -128,3 +128,33 @@ func TestSummarizeAcceptsAnyCode(t *testing.T) {
 		}
 	}
 }
+
+// Each function returns what all the others return, so the chains of calls are
+// beyond counting.
+func TestWalkIsBounded(t *testing.T) {
+	s := &summary{Nodes: []*node{{Key: entryKey("Step"), Edges: []string{"result 0"}}}}
+	const functions = 30
+	for i := range functions {
+		result := &node{Key: fmt.Sprint("result ", i), Kind: local}
+		result.Faults = []fault{{Finding: Finding{Message: result.Key}}}
+		s.Nodes = append(s.Nodes, result)
+		for j := range functions {
+			site := &node{Key: fmt.Sprint("call ", i, j), Kind: call, Edges: []string{fmt.Sprint("result ", j)}}
+			result.add(site.Key)
+			s.Nodes = append(s.Nodes, site)
+		}
+	}
+	if findings, _ := solve([]*summary{s}); len(findings) != functions {
+		t.Errorf("reached %d functions of %d", len(findings), functions)
+	}
+}
+
+func TestExamplesAreClean(t *testing.T) {
+	findings, err := Check(t.Context(), "../..", "", "./examples/...")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, f := range findings {
+		t.Errorf("%s: %s", f.Position, f.Text())
+	}
+}
