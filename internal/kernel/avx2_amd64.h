@@ -8,12 +8,44 @@
 	DATA name<>+24(SB)/8, $value; \
 	GLOBL name<>(SB), RODATA|NOPTR, $32
 
+CONSTANT(highWord, 0xffffffff00000000)
+
+// In every loop DI is the group, CX the number of groups left and SI the jobs.
+// The including file defines the layout of a group.
+#define ENTRY(i) (ENTRIES+32*(i))(DI)
+#define SIGN(i) (SIGNS+32*(i))(DI)
+
+#define NEXT(label) \
+	ADDQ $GROUP, DI; \
+	ADDQ $32, SI; \
+	DECQ CX; \
+	JNZ  label; \
+	VZEROUPPER
+
+// NOTE collects the top bit of each lane in DX. After the loop, NOTED makes that
+// one bit for each job, given the number of groups in CX.
+#define NOTE(mask) \
+	VMOVMSKPD mask, AX; \
+	ORQ       AX, DX; \
+	RORQ      $4, DX
+
+#define NOTED(result) \
+	SHLQ $2, CX; \
+	ROLQ CX, DX; \
+	MOVQ DX, result
+
 // ROWS reads one field of the four jobs at p, and multiplies it by words.
 #define ROWS(field, p, words) \
 	IMUL3L $words, (field+0)(p), R8; \
 	IMUL3L $words, (field+8)(p), R9; \
 	IMUL3L $words, (field+16)(p), R10; \
 	IMUL3L $words, (field+24)(p), R11
+
+#define PREFETCH(offset, base) \
+	PREFETCHT0 (offset)(base)(R8*8); \
+	PREFETCHT0 (offset)(base)(R9*8); \
+	PREFETCHT0 (offset)(base)(R10*8); \
+	PREFETCHT0 (offset)(base)(R11*8)
 
 // HALVES loads 16 bytes of jobs 0 and 2 into Y14, and of jobs 1 and 3 into Y15.
 #define HALVES(offset, base) \
@@ -38,10 +70,17 @@
 	VPCMPGTQ x, zero, mask; \
 	NEGATE(mask, x)
 
-// MUL is Real.Mul, wrapping included. Factor a is an absolute value, its high
-// word and its sign. Factor b also comes as top, with its low word cleared,
-// which makes VPMULLD give the product of the high words already shifted.
-#define MUL(a, aHigh, aSign, b, bHigh, bTop, bSign, product, t) \
+// SIGNED gives an entry its sign.
+#define SIGNED(i) \
+	VMOVDQU ENTRY(i), Y0; \
+	VMOVDQU SIGN(i), Y1; \
+	NEGATE(Y1, Y0); \
+	VMOVDQU Y0, ENTRY(i)
+
+// SIZE is the absolute value of Real.Mul, given those of the factors and their
+// high words. Factor b also comes as top, with its low word cleared, which makes
+// VPMULLD give the product of the high words already shifted.
+#define SIZE(a, aHigh, b, bHigh, bTop, product, t) \
 	VPMULUDQ a, b, product; \
 	VPSRLQ   $32, product, product; \
 	VPMULLD  a, bTop, t; \
@@ -49,9 +88,20 @@
 	VPMULUDQ aHigh, b, t; \
 	VPADDQ   t, product, product; \
 	VPMULUDQ a, bHigh, t; \
-	VPADDQ   t, product, product; \
-	VPXOR    aSign, bSign, t; \
-	NEGATE(t, product)
+	VPADDQ   t, product, product
+
+// FACTOR loads an entry into Y8 to Y11, for MUL.
+#define FACTOR(i) \
+	VMOVDQU ENTRY(i), Y8; \
+	VMOVDQU SIGN(i), Y11; \
+	VPSRLQ  $32, Y8, Y9; \
+	VPAND   highWord<>(SB), Y8, Y10
+
+// MUL is Real.Mul of a and that factor, wrapping included. It overwrites Y15.
+#define MUL(a, aHigh, aSign, product) \
+	SIZE(a, aHigh, Y8, Y9, Y10, product, Y15); \
+	VPXOR aSign, Y11, Y15; \
+	NEGATE(Y15, product)
 
 // EXCHANGE writes x and y to two adjacent values of each job. It clears the
 // lanes of even (jobs 0 and 2) and odd (1 and 3) that change, and overwrites

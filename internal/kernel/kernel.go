@@ -75,21 +75,25 @@ func Use(k Kind) (previous Kind) {
 func Run2[L ~local2, G ~struct{ Matrix fixed.Matrix3 }](jobs []Job, locals []L, globals []G, stamps []uint64, stamp uint64) bool {
 	n := len(locals)
 	b := batch2{recast[local2](locals), recast[fixed.Matrix3](globals[:n]), stamps[:n], stamp}
-	switch {
-	case len(jobs) == 0:
-		return false
-	case active == AVX2:
+	switch active {
+	case AVX2:
 		return vector2(&b, jobs)
-	case active == Reference:
-		return reference2(&b, jobs)
+	case Portable:
+		return portable2(&b, jobs)
 	}
-	return portable2(&b, jobs)
+	return reference2(&b, jobs)
 }
 
 // Run3 is [Run2] in three dimensions.
 func Run3[L ~local3, G ~struct{ Matrix fixed.Matrix4 }](jobs []Job, locals []L, globals []G, stamps []uint64, stamp uint64) bool {
 	n := len(locals)
 	b := batch3{recast[local3](locals), recast[fixed.Matrix4](globals[:n]), stamps[:n], stamp}
+	switch active {
+	case AVX2:
+		return vector3(&b, jobs)
+	case Portable:
+		return portable3(&b, jobs)
+	}
 	return reference3(&b, jobs)
 }
 

@@ -82,7 +82,7 @@ func randomJobs(r *rand.Rand, n int) []Job {
 }
 
 func TestGoldenKernelsEqualTheReference(t *testing.T) {
-	widths, rounds := []int{33, 36, 44, 48, 49, 50, 64, 64}, 800
+	widths, rounds := []int{33, 36, 45, 46, 49, 50, 59, 60, 64, 64}, 800
 	if Checked {
 		widths = widths[:2]
 	}
@@ -92,7 +92,7 @@ func TestGoldenKernelsEqualTheReference(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for round := range rounds {
 		const n = 150
-		x, unit := operands(r, widths[round%len(widths)]), operands(r, 33)
+		x, unit := operands(r, widths[round%len(widths)]), operands(r, 33+round%7%3)
 		if round%3 == 0 {
 			unit = x
 		}

@@ -88,12 +88,25 @@ type writes struct {
 	clock uint64
 }
 
-// markWrites marks those rows, and returns false as soon as f has more than
-// limit marks. Stamps narrow a page down to its written rows, but only if the
+// markWrites marks those rows, or returns false if they are likely to be more
+// than limit. Stamps narrow a page down to its written rows, but only if the
 // column continues the timeline of the last pass, which gave it the tag.
 func markWrites[T any](w *writes, c *store.Column[T], tag uint64, f *forest, limit int) bool {
 	continues := c.Mark.V == tag && c.Clock >= w.clock
 	stamps, seen := c.Stamps.Rows(), w.clock
+
+	// A page whose first, middle and last rows were written is taken to be
+	// written throughout. That gives up early when everything has moved.
+	likely := 0
+	for page := range w.now {
+		if lo, hi := w.rows(page, len(stamps)); w.differs(page) &&
+			(!continues || min(stamps[lo], stamps[(lo+hi)/2], stamps[hi-1]) > seen) {
+			if likely += hi - lo; likely > limit {
+				return false
+			}
+		}
+	}
+
 	for page := range w.now {
 		if !w.differs(page) {
 			continue

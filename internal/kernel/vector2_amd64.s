@@ -2,19 +2,13 @@
 
 #include "textflag.h"
 #include "go_asm.h"
+
+#define GROUP group2__size
+#define ENTRIES group2_entry
+#define SIGNS group2_sign
 #include "avx2_amd64.h"
 
-// In every loop DI is the group, CX the number of groups left and SI the jobs.
-#define ENTRY(i) (group2_entry+32*i)(DI)
-#define SIGN(i) (group2_sign+32*i)(DI)
 #define SCALE(i) (group2_scale+32*i)(DI)
-
-#define NEXT(label) \
-	ADDQ $group2__size, DI; \
-	ADDQ $32, SI; \
-	DECQ CX; \
-	JNZ  label; \
-	VZEROUPPER
 
 // The sizes of a local and of a global, in words.
 #define LOCAL 5
@@ -26,15 +20,13 @@ CONSTANT(segmentSize, 24)
 CONSTANT(lowByte, 0xff)
 CONSTANT(sure, 0x3ff80000)
 CONSTANT(one, 0x100000000)
-CONSTANT(highWord, 0xffffffff00000000)
 
-// func load2(groups []group2, jobs *Job, locals *local2, globals *fixed.Matrix3)
-TEXT ·load2(SB), NOSPLIT, $0-48
+// func load2(groups []group2, jobs *Job, locals *local2)
+TEXT ·load2(SB), NOSPLIT, $0-40
 	MOVQ     groups_base+0(FP), DI
 	MOVQ     groups_len+8(FP), CX
 	MOVQ     jobs+24(FP), SI
 	MOVQ     locals+32(FP), BX
-	MOVQ     globals+40(FP), DX
 	VPXOR    Y8, Y8, Y8
 	VPCMPEQQ Y9, Y9, Y9
 
@@ -167,9 +159,7 @@ loop:
 	VPSUBD Y2, Y8, Y2
 	SEGMENT(R12, Y0, Y1, Y2, Y4)
 
-	VMOVMSKPD Y7, AX
-	ORQ       AX, DX
-	RORQ      $4, DX
+	NOTE(Y7)
 
 	VPCMPEQQ one<>(SB), Y3, Y0
 	VPCMPEQQ one<>(SB), Y4, Y1
@@ -182,16 +172,8 @@ loop:
 	NEXT(loop)
 
 	MOVQ groups_len+8(FP), CX
-	SHLQ $2, CX
-	ROLQ CX, DX
-	MOVQ DX, unsure+32(FP)
+	NOTED(unsure+32(FP))
 	RET
-
-#define SIGNED(i) \
-	VMOVDQU ENTRY(i), Y0; \
-	VMOVDQU SIGN(i), Y1; \
-	NEGATE(Y1, Y0); \
-	VMOVDQU Y0, ENTRY(i)
 
 // func sign2(groups []group2)
 TEXT ·sign2(SB), NOSPLIT, $0-24
@@ -219,28 +201,16 @@ loop:
 	VPSRLQ  $32, x, xHigh; \
 	VPSRLQ  $32, y, yHigh
 
-#define FACTOR(i) \
-	VMOVDQU ENTRY(i), Y8; \
-	VMOVDQU SIGN(i), Y11; \
-	VPSRLQ  $32, Y8, Y9; \
-	VPAND   highWord<>(SB), Y8, Y10
-
 // DIRECTION is TransformDirection of the entries i and j, into Y12 and Y13.
 #define DIRECTION(i, j) \
 	FACTOR(i); \
-	MUL(Y0, Y1, SCALE(0), Y8, Y9, Y10, Y11, Y12, Y15); \
-	MUL(Y2, Y3, SCALE(1), Y8, Y9, Y10, Y11, Y13, Y15); \
+	MUL(Y0, Y1, SCALE(0), Y12); \
+	MUL(Y2, Y3, SCALE(1), Y13); \
 	FACTOR(j); \
-	MUL(Y4, Y5, group2_segment(DI), Y8, Y9, Y10, Y11, Y14, Y15); \
+	MUL(Y4, Y5, group2_segment(DI), Y14); \
 	VPADDQ Y14, Y12, Y12; \
-	MUL(Y6, Y7, group2_offset(DI), Y8, Y9, Y10, Y11, Y14, Y15); \
+	MUL(Y6, Y7, group2_offset(DI), Y14); \
 	VPADDQ Y14, Y13, Y13
-
-#define PREFETCH(base) \
-	PREFETCHT0 32(base)(R8*8); \
-	PREFETCHT0 32(base)(R9*8); \
-	PREFETCHT0 32(base)(R10*8); \
-	PREFETCHT0 32(base)(R11*8)
 
 // func multiply2(groups []group2, jobs *Job, globals *fixed.Matrix3, ahead *Job, locals *local2)
 TEXT ·multiply2(SB), NOSPLIT, $0-56
@@ -253,10 +223,10 @@ TEXT ·multiply2(SB), NOSPLIT, $0-56
 
 loop:
 	ROWS(Job_Row, DX, LOCAL)
-	PREFETCH(R12)
+	PREFETCH(32, R12)
 	ADDQ $32, DX
 	ROWS(Job_Row, SI, GLOBAL)
-	PREFETCH(BX)
+	PREFETCH(40, BX)
 
 	ROWS(Job_Parent, SI, GLOBAL)
 	VPXOR Y8, Y8, Y8
@@ -286,7 +256,7 @@ TEXT ·store2(SB), NOSPLIT, $0-57
 	MOVQ globals+32(FP), BX
 	MOVQ stamps+40(FP), R12
 	MOVQ stamp+48(FP), R13
-	LEAQ group2_offset(DI), R14
+	LEAQ SIGN(0), R14
 	MOVL $15, DX
 
 loop:
