@@ -106,6 +106,9 @@ func (in *Inbox) Open(offer *Offer, limit int) *Error {
 	return nil
 }
 
+// Busy reports whether chunks are due.
+func (in *Inbox) Busy() bool { return in.left > 0 }
+
 // Skip discards the rest of the transfer as it arrives.
 func (in *Inbox) Skip() { in.data, in.skip = nil, true }
 

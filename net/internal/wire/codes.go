@@ -1,6 +1,9 @@
 package wire
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 // Code says why a connection was closed. Only after Timeout may a client resume.
 type Code uint32
@@ -50,4 +53,12 @@ func (e *Error) Error() string {
 		return "connection closed: " + e.Code.String()
 	}
 	return e.Reason
+}
+
+// Within returns an error that names a setting which is out of range.
+func Within[T int | int64 | time.Duration](name string, v, lo, hi T) error {
+	if v < lo || v > hi {
+		return fmt.Errorf("%s is %v; use %v to %v", name, v, lo, hi)
+	}
+	return nil
 }

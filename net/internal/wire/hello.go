@@ -42,8 +42,8 @@ type Hello struct {
 	Reports     bool          // the client can save desync reports
 	Wish        Wish
 
-	// A client that resumes gives its secret, its newest confirmed tick (-1 if
-	// it has no world), and the tick after which it will repeat its checksums.
+	// A client that resumes gives its secret, its newest confirmed tick, and
+	// the tick after which it will repeat its checksums.
 	Secret             Secret
 	Confirmed, Checked int64
 }
@@ -104,7 +104,7 @@ func (h *Hello) unpack(r *pack.Reader) {
 		Ticks: tick(r), Seed: r.Uint64(), Settings: bytes.Clone(r.Bytes("settings", match.MaxSettingsSize)),
 	}
 	h.Secret.unpack(r)
-	h.Confirmed = r.Int64("confirmed tick", -1, match.MaxTick)
+	h.Confirmed = tick(r)
 	h.Checked = tick(r)
 }
 
@@ -123,7 +123,7 @@ type Welcome struct {
 	Newest int64 // the reference for the ticks in datagrams
 
 	// Snapshot says that ticks will follow a snapshot. Otherwise they follow
-	// the hello's confirmed tick, or tick 0 for a client without a world.
+	// the hello's confirmed tick.
 	Snapshot bool
 
 	// The counts of this slot's commands that the room has, and has applied.
@@ -131,10 +131,11 @@ type Welcome struct {
 
 	Tolerance, MaxAhead       int
 	MaxCommand, CommandBudget int
+	MaxSnapshot               int
 	Timeout                   time.Duration
 }
 
-func (*Welcome) head() head { return head{kindWelcome, Control, 13} }
+func (*Welcome) head() head { return head{kindWelcome, Control, 14} }
 
 func (m *Welcome) pack(w *pack.Writer) {
 	w.Int(m.Slot)
@@ -149,6 +150,7 @@ func (m *Welcome) pack(w *pack.Writer) {
 	w.Int(m.MaxAhead)
 	w.Int(m.MaxCommand)
 	w.Int(m.CommandBudget)
+	w.Int(m.MaxSnapshot)
 	w.Int64(m.Timeout.Milliseconds())
 }
 
@@ -163,6 +165,7 @@ func (m *Welcome) unpack(r *pack.Reader) {
 	m.MaxAhead = r.Int("ticks ahead", 1, MaxAhead)
 	m.MaxCommand = r.Int("size of a command", 0, MaxCommand)
 	m.CommandBudget = r.Int("command budget", 0, match.MaxCommandBytes)
+	m.MaxSnapshot = r.Int("size of a snapshot", 0, match.MaxSnapshotSize)
 	m.Timeout = milliseconds(r, "timeout")
 	if m.Slot >= m.Setup.Slots {
 		r.Failf("slot %d of %d", m.Slot, m.Setup.Slots)

@@ -1,0 +1,67 @@
+package peer
+
+import (
+	"time"
+
+	"github.com/lockstep/lockstep/internal/ring"
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+const (
+	// Checksums go in batches that end on the same ticks for every player, so
+	// that the room can settle a whole batch at once.
+	batchesPerSecond = 10
+	batchPatience    = 150 * time.Millisecond
+)
+
+// checksums are those of the verified ticks from the agreed one on. They are
+// sent again after a lost connection.
+type checksums struct {
+	sums     ring.Ring[uint64]
+	released int64 // as the room last said
+	agreed   int64
+	sent     int64
+	sentAt   time.Duration
+	over     int64
+	lost     bool // the room has said that they are wrong
+	message  wire.Checksums
+}
+
+func (c *checksums) restart(tick int64, checksum uint64) {
+	c.sums.Reset(tick)
+	*c.sums.Push() = checksum
+	c.released, c.agreed, c.sent, c.over = tick, tick, tick, 0
+}
+
+// rewind prepares for a new connection, and returns the tick after which
+// checksums will be sent.
+func (c *checksums) rewind() int64 {
+	c.sent = c.agreed
+	return c.sent
+}
+
+// agree forgets what the room will not ask for, and returns the agreed tick.
+func (c *checksums) agree() int64 {
+	c.agreed = max(c.agreed, min(c.released, c.sent))
+	c.sums.First = c.agreed
+	return c.agreed
+}
+
+func (p *Peer[W, I]) sendChecksums() {
+	c := &p.checksums
+	verified, batch := c.sums.End-1, int64(max(p.game.TickRate/batchesPerSecond, 1))
+	last := verified / batch * batch
+	if p.leaving || c.over > 0 || verified == p.welcome.Ticks || p.now-c.sentAt > batchPatience {
+		last = verified
+	}
+	for p.stream.flowing && c.sent < last {
+		m := &c.message
+		*m = wire.Checksums{First: c.sent + 1, Sums: m.Sums[:0], Over: c.over}
+		for c.sent < last && len(m.Sums) < wire.MaxBatch {
+			c.sent++
+			m.Sums = append(m.Sums, *c.sums.At(c.sent))
+		}
+		p.send(m)
+		c.sentAt = p.now
+	}
+}

@@ -1,0 +1,130 @@
+package peer
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+// ErrBudget refuses a command while too many of the player's wait for a tick.
+var ErrBudget = errors.New("too many commands are waiting for a tick; send this one again later")
+
+// maxHeld bounds the bytes of the commands that wait for their tick's record.
+const maxHeld = 512 << 20
+
+// commands are the player's own until they are applied, and everyone's until
+// their tick comes.
+type commands struct {
+	unapplied [][]byte
+	cost      int
+	applied   int64
+	sent      int // how many of unapplied the room has, or will have
+
+	held      map[int64]match.Command
+	heldBytes int
+	have      wire.Have
+}
+
+// Send queues a command. It is applied once, on the same tick everywhere,
+// unless the player is gone for good before it has one.
+func (p *Peer[W, I]) Send(command []byte) error {
+	c, cost := &p.commands, len(command)+wire.CommandOverhead
+	switch {
+	case p.config.Spectate:
+		return errors.New("a spectator cannot send commands")
+	case !p.joined || p.leaving || p.state == Closed:
+		return errors.New("the client is not in a match")
+	case len(command) > p.welcome.MaxCommand:
+		return fmt.Errorf("a command of %d bytes is over the room's limit of %d", len(command), p.welcome.MaxCommand)
+	case c.cost+cost > p.welcome.CommandBudget:
+		return ErrBudget
+	}
+	c.unapplied, c.cost = append(c.unapplied, bytes.Clone(command)), c.cost+cost
+	return nil
+}
+
+func (p *Peer[W, I]) sendCommands() {
+	c := &p.commands
+	for ; c.sent < len(c.unapplied); c.sent++ {
+		p.send(&wire.Submit{Data: c.unapplied[c.sent]})
+	}
+	if len(c.have.IDs) > 0 {
+		for ids := range slices.Chunk(c.have.IDs, wire.MaxBatch) {
+			p.send(&wire.Have{IDs: ids})
+		}
+		c.have.IDs = c.have.IDs[:0]
+	}
+}
+
+// reconnect carries on from what the room has received. The room will hand out
+// again whatever is needed.
+func (c *commands) reconnect(w *wire.Welcome) *wire.Error {
+	c.dropAll()
+	if err := c.setApplied(w.Applied); err != nil {
+		return err
+	}
+	if w.Received-w.Applied > int64(c.sent) {
+		return wire.Errorf(wire.Protocol, "the room has commands that were never sent")
+	}
+	c.sent = int(w.Received - w.Applied)
+	return nil
+}
+
+func (c *commands) setApplied(count int64) *wire.Error {
+	n := count - c.applied
+	if n < 0 || n > int64(c.sent) {
+		return wire.Errorf(wire.Protocol, "%d commands applied, of %d that were sent", count, c.applied+int64(c.sent))
+	}
+	for _, data := range c.unapplied[:n] {
+		c.cost -= len(data) + wire.CommandOverhead
+	}
+	c.unapplied, c.sent, c.applied = slices.Delete(c.unapplied, 0, int(n)), c.sent-int(n), count
+	return nil
+}
+
+func (c *commands) keep(m *wire.Command, confirmed int64) *wire.Error {
+	if m.Tick != 0 && m.Tick <= confirmed {
+		return nil
+	}
+	c.drop(m.ID)
+	if c.heldBytes += len(m.Data) + wire.CommandOverhead; c.heldBytes > maxHeld {
+		return wire.Errorf(wire.Limit, "over %d bytes of commands wait for their ticks", maxHeld)
+	}
+	if c.held == nil {
+		c.held = map[int64]match.Command{}
+	}
+	c.held[m.ID] = match.Command{Slot: m.Slot, Data: bytes.Clone(m.Data)}
+	if m.Tick == 0 {
+		c.have.IDs = append(c.have.IDs, m.ID)
+	}
+	return nil
+}
+
+func (c *commands) drop(id int64) {
+	if command, ok := c.held[id]; ok {
+		c.heldBytes -= len(command.Data) + wire.CommandOverhead
+		delete(c.held, id)
+	}
+}
+
+func (c *commands) dropAll() { c.held, c.heldBytes, c.have.IDs = nil, 0, nil }
+
+func (c *commands) hasAll(ids []int64) bool {
+	return !slices.ContainsFunc(ids, func(id int64) bool {
+		_, ok := c.held[id]
+		return !ok
+	})
+}
+
+// take moves the commands of a tick to dst.
+func (c *commands) take(dst []match.Command, ids []int64) []match.Command {
+	for _, id := range ids {
+		dst = append(dst, c.held[id])
+		c.drop(id)
+	}
+	return dst
+}

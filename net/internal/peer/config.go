@@ -1,0 +1,156 @@
+package peer
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+// Config is a client's settings. A zero field takes the default in brackets.
+type Config struct {
+	Room, Token    string
+	Wish           wire.Wish
+	Spectate       bool
+	SpectatorDelay time.Duration
+
+	Lockstep bool // predict nothing; spectators never do
+	Window   int  // ticks that may be predicted [32]
+
+	// The input delay in ticks adapts from Delay to MaxDelay if MaxDelay is the
+	// greater, and is Delay otherwise. In lockstep with both 0 it adapts freely.
+	Delay, MaxDelay int
+
+	MaxSteps    int           // new ticks in one Update [250 ms worth]
+	KeepBytes   int           // for worlds whose checksum is not agreed yet [128 MiB]
+	MaxSnapshot int           // bytes, compressed or not [64 MiB]
+	Timeout     time.Duration // without a word from the server, before giving up [15 s]
+
+	Platform match.Platform // [this machine's]
+	Go       wire.Go
+	Hooks    Hooks
+}
+
+// Hooks let the driver record. Any may be nil, and none may call the peer.
+type Hooks struct {
+	// Begin says that the ticks for Record follow this one: tick 0 without a
+	// snapshot, or that of a join or a repair.
+	Begin func(tick int64, snapshot []byte)
+	// Record gets each verified tick with this peer's own checksum.
+	Record func(t *match.Tick, checksum uint64, agreed bool)
+	// Report gets the desync reports of a room that shares them.
+	Report func(r *match.Report)
+}
+
+const (
+	maxWindow = 256
+	maxDelay  = 240
+)
+
+func (c Config) withDefaults(rate int) Config {
+	c.Lockstep = c.Lockstep || c.Spectate
+	if c.Window = cmp.Or(c.Window, 32); c.Lockstep {
+		c.Window = 0
+	}
+	c.MaxSteps = cmp.Or(c.MaxSteps, max(rate/4, 4))
+	c.MaxSnapshot = cmp.Or(c.MaxSnapshot, 64<<20)
+	c.Timeout = cmp.Or(c.Timeout, 15*time.Second)
+	c.Platform = cmp.Or(c.Platform, match.LocalPlatform())
+	return c
+}
+
+func (c *Config) check() error {
+	if c.Go == nil {
+		return errors.New("a peer needs Config.Go")
+	}
+	return cmp.Or(
+		checkDelay(c.Delay, c.MaxDelay),
+		wire.Within("the length of the room's name", len(c.Room), 0, wire.MaxRoomName),
+		wire.Within("the length of the token", len(c.Token), 0, wire.MaxToken),
+		wire.Within("Players", c.Wish.Players, 0, match.MaxSlots),
+		wire.Within("Slots", c.Wish.Slots, 0, match.MaxSlots),
+		wire.Within("Ticks", c.Wish.Ticks, 0, match.MaxTick),
+		wire.Within("the size of Settings", len(c.Wish.Settings), 0, match.MaxSettingsSize),
+		wire.Within("SpectatorDelay", c.SpectatorDelay, 0, wire.MaxDelay),
+		wire.Within("Window", c.Window, 0, maxWindow),
+		wire.Within("MaxSteps", c.MaxSteps, 0, 1<<20),
+		wire.Within("KeepBytes", c.KeepBytes, 0, math.MaxInt),
+		wire.Within("MaxSnapshot", c.MaxSnapshot, 0, match.MaxSnapshotSize),
+		wire.Within("Timeout", c.Timeout, 0, 24*time.Hour),
+	)
+}
+
+func checkDelay(delay, most int) error {
+	if most > 0 && most < delay {
+		return fmt.Errorf("MaxDelay is %d, below the Delay of %d; use 0 for a fixed delay", most, delay)
+	}
+	return cmp.Or(wire.Within("Delay", delay, 0, maxDelay), wire.Within("MaxDelay", most, 0, maxDelay))
+}
+
+// Frame is what to draw. It is valid until the next Update.
+type Frame[W any] struct {
+	Previous, Current *W      // nil before the start
+	Blend             float64 // from 0 (Previous) to 1 (Current)
+	Tick              int64   // of Current
+	Paused            bool
+	Over              bool // Current is the last world, and the result is known
+	Events            []Event
+}
+
+// Event is news for the player. Those of the match come when their tick is verified.
+type Event struct {
+	Kind EventKind
+	Tick int64
+	Slot int // -1 if it concerns no slot
+}
+
+// EventKind is the kind of an Event.
+type EventKind uint8
+
+// The kinds.
+const (
+	Started EventKind = iota
+	Joined
+	Left
+	Dropped
+	Rejoined
+	Paused
+	Resumed
+	Desynced
+	Repaired
+	Disconnected
+	Reconnected
+)
+
+// String returns one lower-case word.
+func (k EventKind) String() string {
+	names := [...]string{"started", "joined", "left", "dropped", "rejoined", "paused", "resumed",
+		"desynced", "repaired", "disconnected", "reconnected"}
+	if int(k) >= len(names) {
+		return "unknown"
+	}
+	return names[k]
+}
+
+// Stats are for a game's overlay.
+type Stats struct {
+	RoundTrip, Jitter time.Duration
+	Loss              float64 // from 0 to 1; the mean of both directions
+
+	Delay           int // ticks, now
+	Depth, MaxDepth int // of the latest rollback, and of the deepest
+
+	Tick, Confirmed, Verified, Agreed int64
+	Checksum                          uint64 // of Verified
+
+	Rollbacks, RolledBack int64 // their number, and the sum of their depths
+	StalledTicks          int64
+	Inputs, LateInputs    int64 // confirmed ticks with this player, and those with its input replaced
+
+	Desyncs, Repairs, Reconnects int64
+	SentBytes, ReceivedBytes     int64 // payload, without the transport's own
+}

@@ -1,0 +1,128 @@
+package peer
+
+import (
+	"math/bits"
+	"time"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/ring"
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+// maxBacklog bounds the confirmed ticks that wait for a game that is not
+// calling Update. The room keeps the later ones, or sends a snapshot.
+const maxBacklog = 10 * time.Second
+
+// stream puts the room's records in order and turns them into ticks.
+type stream struct {
+	shape   wire.Shape
+	flowing bool       // records follow tick; otherwise a snapshot must come first
+	tick    match.Tick // the newest confirmed one
+	newest  int64      // the newest that the room has told of
+
+	early   ring.Ring[[]byte]     // records after tick; empty for those that are lacking
+	queue   ring.Ring[match.Tick] // ticks that wait for Update, or to be verified
+	given   int64                 // the newest that the session has
+	scratch match.Tick
+	ids     []int64
+}
+
+func newStream(shape wire.Shape) stream {
+	s := stream{shape: shape, scratch: shape.Zero()}
+	s.restart(shape.Zero())
+	return s
+}
+
+func (s *stream) restart(base match.Tick) {
+	s.tick, s.given = base, base.Number
+	s.newest = max(s.newest, base.Number)
+	s.early.Reset(base.Number + 1)
+	s.queue.Reset(base.Number + 1)
+}
+
+func (s *stream) reconnect(newest int64, flowing bool) {
+	s.newest, s.flowing = max(newest, s.tick.Number), flowing
+}
+
+// store keeps up to count records that start b, and returns the rest.
+func (s *stream) store(first int64, count int, b []byte) (rest []byte, ok bool) {
+	for tick := first; tick < first+int64(count) && len(b) > 0; tick++ {
+		n := s.shape.Apply(&s.scratch, &s.ids, b)
+		if n == 0 {
+			return nil, false
+		}
+		if s.flowing && tick > s.tick.Number && tick <= s.tick.Number+wire.TickWindow {
+			for s.early.End <= tick {
+				record := s.early.Push()
+				*record = (*record)[:0]
+			}
+			*s.early.At(tick) = append((*s.early.At(tick))[:0], b[:n]...)
+		}
+		b = b[n:]
+	}
+	return b, true
+}
+
+// findGap returns the newest tick that the room has told of and that is lacking.
+func (s *stream) findGap() int64 {
+	tick := s.newest
+	for s.early.Has(tick) && len(*s.early.At(tick)) > 0 {
+		tick--
+	}
+	return tick
+}
+
+// confirm turns records into ticks for as long as their commands are at hand.
+func (p *Peer[W, I]) confirm() *wire.Error {
+	s := &p.stream
+	backlog := wire.Span(maxBacklog, p.game.TickRate).Ceil()
+	for s.early.First < s.early.End && s.queue.End-s.queue.First < backlog {
+		record := *s.early.At(s.early.First)
+		if len(record) == 0 {
+			break
+		}
+		if s.shape.Apply(&s.scratch, &s.ids, record); !p.commands.hasAll(s.ids) {
+			break
+		}
+		t := &s.tick
+		s.shape.Apply(t, &s.ids, record)
+		t.Commands = p.commands.take(t.Commands, s.ids)
+		if err := t.CheckEvents(s.shape.Slots); err != nil {
+			return wire.Errorf(wire.Protocol, "bad tick %d: %v", t.Number, err)
+		}
+		s.early.First++
+		s.newest = max(s.newest, t.Number)
+		s.queue.Push().Set(t)
+		p.noteLead(t.Number)
+	}
+	return nil
+}
+
+// base returns the tick from which the records after a snapshot count.
+func (s *stream) base(offer *wire.Offer) (match.Tick, bool) {
+	t := s.shape.Zero()
+	n := s.shape.Apply(&t, &s.ids, offer.Base)
+	t.Number = offer.Tick
+	return t, n > 0 && n == len(offer.Base)
+}
+
+// announce tells the player what happened on a verified tick.
+func (p *Peer[W, I]) announce(t *match.Tick) {
+	for kind, mask := range [...]uint64{Joined: t.Joined, Left: t.Left, Dropped: t.Dropped, Rejoined: t.Rejoined} {
+		for ; mask != 0; mask &= mask - 1 {
+			p.tell(EventKind(kind), t.Number, bits.TrailingZeros64(mask))
+		}
+	}
+	if t.Resumed {
+		p.tell(Resumed, t.Number, -1)
+	}
+	if t.Paused {
+		p.tell(Paused, t.Number, -1)
+	}
+	if t.Present&p.bit() != 0 {
+		p.stats.Inputs++
+	}
+	if t.Replaced&p.bit() != 0 {
+		p.stats.LateInputs++
+	}
+}

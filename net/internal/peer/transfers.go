@@ -1,0 +1,123 @@
+package peer
+
+import (
+	"slices"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/pack"
+	"github.com/lockstep/lockstep/internal/squeeze"
+	"github.com/lockstep/lockstep/net/internal/wire"
+	"github.com/lockstep/lockstep/sim"
+)
+
+const maxAnswers = 16
+
+// transfers are the snapshots and reports of one connection.
+type transfers struct {
+	outbox  wire.Outbox
+	answers []*answer // being compressed; they are sent in the order of their requests
+	inbox   wire.Inbox
+	arrived *arrival // waits for Update
+}
+
+type answer struct {
+	offer wire.Offer
+	data  []byte
+	ready bool
+}
+
+type arrival struct {
+	offer    wire.Offer
+	snapshot []byte
+}
+
+// answer encodes a world at once, before the game can move on.
+func (p *Peer[W, I]) answer(q *wire.Request) *wire.Error {
+	t := &p.transfers
+	if len(t.answers) == maxAnswers {
+		return wire.Errorf(wire.Limit, "over %d requests for snapshots at once", maxAnswers)
+	}
+	tick := q.Tick
+	if tick == wire.Newest {
+		tick = p.stats.Verified
+	}
+	a := &answer{offer: wire.Offer{ID: q.ID, Tick: tick}}
+	t.answers = append(t.answers, a)
+	var encoded []byte
+	if p.hasWorld && p.checksums.sums.Has(tick) {
+		if w := p.session.World(tick); w != nil {
+			encoded, a.offer.Checksum = sim.Encode(w), *p.checksums.sums.At(tick)
+		}
+	}
+	limit := p.welcome.MaxSnapshot
+	p.config.Go(func() {
+		if encoded != nil && len(encoded) <= limit {
+			if a.data = squeeze.Compress(nil, encoded); len(a.data) > limit {
+				a.data = nil
+			}
+		}
+	}, func() {
+		for a.ready = true; len(t.answers) > 0 && t.answers[0].ready; {
+			t.outbox.Add(t.answers[0].offer, t.answers[0].data)
+			t.answers = slices.Delete(t.answers, 0, 1)
+		}
+		p.flush()
+	})
+	return nil
+}
+
+func (p *Peer[W, I]) takeChunk(c *wire.Chunk) *wire.Error {
+	data, fault := p.transfers.inbox.Add(c)
+	if data == nil {
+		return fault
+	}
+	offer, link, limit := p.transfers.inbox.Offer, p.link, p.config.MaxSnapshot
+	var report match.Report
+	var err error
+	p.config.Go(func() {
+		if offer.Report {
+			limit = match.MaxSnapshotSize // it holds several worlds
+		}
+		if data, err = squeeze.Expand(nil, data, limit); err == nil && offer.Report {
+			r := pack.NewReader(data)
+			report.Unpack(r)
+			err = r.End()
+		}
+	}, func() {
+		if err == nil && offer.Report && p.config.Hooks.Report != nil {
+			p.config.Hooks.Report(&report)
+		}
+		switch {
+		case p.link != link:
+		case err != nil || offer.Report:
+			p.send(&wire.Loaded{ID: offer.ID, OK: err == nil, Seq: p.sync.seq})
+		default:
+			p.transfers.arrived = &arrival{offer, data}
+		}
+	})
+	return nil
+}
+
+// load puts the snapshot that has arrived in place of the world.
+func (p *Peer[W, I]) load() {
+	a := p.transfers.arrived
+	if a == nil || p.state != Connected {
+		return
+	}
+	p.transfers.arrived = nil
+	tick := a.offer.Tick
+	base, ok := p.stream.base(&a.offer)
+	ok = ok && p.session.Load(tick, a.snapshot, a.offer.Checksum) == nil
+	p.send(&wire.Loaded{ID: a.offer.ID, OK: ok, Seq: p.sync.seq})
+	if !ok {
+		return
+	}
+	if p.checksums.lost {
+		p.checksums.lost = false
+		p.stats.Repairs++
+		p.tell(Repaired, tick, p.welcome.Slot)
+	}
+	p.stream.restart(base)
+	p.stream.flowing = true
+	p.begin(tick, a.offer.Checksum, a.snapshot)
+}

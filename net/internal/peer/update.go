@@ -1,0 +1,187 @@
+package peer
+
+import (
+	"errors"
+	"time"
+
+	"github.com/lockstep/lockstep/net/internal/wire"
+	"github.com/lockstep/lockstep/rollback"
+	"github.com/lockstep/lockstep/sim"
+)
+
+// ErrLeft is the error of Update after Leave.
+var ErrLeft = errors.New("the client has left the match")
+
+// Update takes the input of one drawn frame, simulates what has become due, and
+// returns what to draw. An error is final.
+func (p *Peer[W, I]) Update(now time.Duration, in I) (Frame[W], error) {
+	p.setTime(now)
+	p.uplink.updated, p.uplink.updatedAt = true, p.now
+	if p.err == nil && p.joined && (!p.leaving || p.result != nil) {
+		if p.err = p.play(in); p.err != nil {
+			p.Leave(now)
+		}
+	}
+	p.Poll(now)
+	f := p.frame()
+	if p.err == nil && p.leaving && p.result == nil {
+		return f, ErrLeft
+	}
+	return f, p.err
+}
+
+func (p *Peer[W, I]) play(in I) error {
+	if p.session == nil {
+		if err := p.open(); err != nil {
+			return err
+		}
+	}
+	p.load()
+	if !p.hasWorld && p.stream.flowing {
+		_, w := p.session.Worlds()
+		p.begin(0, sim.Checksum(w), nil)
+	}
+	p.buf = p.inputs.AppendInput(p.buf[:0], in)
+	p.latch.frame(p.buf)
+	elapsed, waited := p.pace(p.now)
+	if p.state == Connected && !p.saidGoodbye {
+		p.sendDatagram() // before a rollback can delay it
+	}
+	if !p.hasWorld {
+		return nil
+	}
+	s := &p.stream
+	for ; s.given < s.tick.Number; s.given++ {
+		p.inputs.Tick(&p.typed, s.queue.At(s.given+1), s.shape.Slots)
+		if err := p.session.Confirm(&p.typed); err != nil {
+			return err
+		}
+	}
+	progress, err := p.session.Advance(min(p.target(), p.session.Tick()+int64(p.config.MaxSteps)))
+	p.account(&progress)
+	if (progress.Stalled || waited) && p.expectsTicks() {
+		p.stalled += elapsed
+	}
+	var panicked *sim.PanicError
+	if errors.As(err, &panicked) && s.queue.Has(panicked.Tick) && p.config.Hooks.Record != nil {
+		p.config.Hooks.Record(s.queue.At(panicked.Tick), 0, false) // so that the replay shows the panic
+	}
+	if err == nil {
+		p.session.Agree(p.checksums.agree())
+		p.refuse(p.confirm()) // the backlog may have held some back
+		err = p.err
+	}
+	return err
+}
+
+func (p *Peer[W, I]) open() (err error) {
+	c := rollback.Config{Slot: p.welcome.Slot, Window: p.config.Window, KeepBytes: p.config.KeepBytes}
+	if p.session, err = rollback.New(p.game, sim.Match(p.welcome.Setup), c); err != nil {
+		return err
+	}
+	for _, w := range p.watchers {
+		p.session.Watch(w)
+	}
+	return nil
+}
+
+// begin starts from the world that the session has been given.
+func (p *Peer[W, I]) begin(tick int64, checksum uint64, snapshot []byte) {
+	p.hasWorld = true
+	p.checksums.restart(tick, checksum)
+	p.stats.Tick, p.stats.Verified, p.stats.Checksum = tick, tick, checksum
+	p.loadedAt = tick
+	// A match from tick 0 may never start, so its recording waits for tick 1.
+	if snapshot != nil && p.config.Hooks.Begin != nil {
+		p.config.Hooks.Begin(tick, snapshot)
+	}
+}
+
+// last returns the last tick of the match, if it is known.
+func (p *Peer[W, I]) last() (int64, bool) {
+	if p.result != nil {
+		return p.result.Tick, true
+	}
+	return p.welcome.Ticks, p.welcome.Ticks > 0
+}
+
+// target returns the tick that should be on the screen.
+func (p *Peer[W, I]) target() int64 {
+	tick := p.pacer.picture().Floor()
+	if !p.pacer.running || p.sync.held || p.result != nil {
+		tick = p.stream.tick.Number
+	}
+	if last, known := p.last(); known {
+		return min(tick, last)
+	}
+	return tick
+}
+
+// expectsTicks reports whether a player would notice that ticks do not come.
+func (p *Peer[W, I]) expectsTicks() bool {
+	t := &p.stream.tick
+	last, known := p.last()
+	ended := known && t.Number >= last || p.checksums.over > 0
+	return !ended && !t.Paused && p.stream.flowing && (t.Present&p.bit() != 0 || p.config.Spectate && p.session.Verified() > p.loadedAt)
+}
+
+// account takes in the ticks that the session has verified.
+func (p *Peer[W, I]) account(progress *rollback.Progress) {
+	stats, c, hooks := &p.stats, &p.checksums, &p.config.Hooks
+	if progress.Depth > 0 {
+		stats.Rollbacks++
+		stats.RolledBack += int64(progress.Depth)
+		stats.Depth, stats.MaxDepth = progress.Depth, max(stats.MaxDepth, progress.Depth)
+	}
+	for i, sum := range progress.Checksums {
+		t := p.stream.queue.At(progress.First + int64(i))
+		*c.sums.Push() = sum
+		stats.Verified, stats.Checksum = t.Number, sum
+		if t.Number == 1 && p.loadedAt == 0 && hooks.Begin != nil {
+			hooks.Begin(0, nil)
+		}
+		if c.over == 0 {
+			p.announce(t)
+			if hooks.Record != nil {
+				hooks.Record(t, sum, true)
+			}
+			// A world stays as it is once it is over, so its checksum shows since when.
+			if p.session.Over() && sum == progress.Checksums[len(progress.Checksums)-1] {
+				c.over = t.Number
+			}
+		}
+		clear(t.Commands)
+		p.stream.queue.First++
+	}
+	stats.Tick = p.session.Tick()
+}
+
+func (p *Peer[W, I]) frame() Frame[W] {
+	f := Frame[W]{Blend: 1}
+	if p.hasWorld && (p.pacer.running || p.stream.tick.Number > 0) {
+		if !p.begun {
+			p.begun = true
+			p.events = append([]Event{{Started, p.loadedAt, p.welcome.Slot}}, p.events...)
+		}
+		f.Previous, f.Current = p.session.Worlds()
+		f.Tick, f.Paused = p.session.Tick(), p.stream.tick.Paused
+		if ahead := p.pacer.picture() - wire.At(f.Tick); ahead < wire.Tick && p.pacer.running && !p.sync.held {
+			f.Blend = float64(max(ahead, 0)) / float64(wire.Tick)
+		}
+	}
+	if r := p.result; r != nil {
+		// The room has sent all the ticks that it will.
+		verified := p.stats.Verified
+		f.Over = !p.hasWorld || verified >= min(r.Tick, p.stream.tick.Number)
+		if f.Over && f.Current != nil {
+			f.Tick, f.Blend = min(verified, r.Tick), 1
+			if f.Current = p.session.World(f.Tick); f.Current == nil {
+				f.Current = p.session.World(verified)
+			}
+			f.Previous = f.Current
+		}
+	}
+	p.told, p.events = p.events, p.told[:0]
+	f.Events = p.told
+	return f
+}

@@ -1,0 +1,56 @@
+package room
+
+import (
+	"time"
+
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+// hitch is how late the driver may be before the schedule gives way. Inputs
+// that waited in a socket while the server stood still are not late.
+const hitch = 100 * time.Millisecond
+
+// schedule says when ticks are due. Beats divide the driver's clock evenly, and
+// tick n is due on beat n+shift.
+type schedule struct {
+	rate  int
+	epoch time.Duration // whole seconds, which keeps Positions small
+	now   time.Duration
+	due   time.Duration
+	shift int64
+}
+
+func newSchedule(rate int, now time.Duration) schedule {
+	s := schedule{rate: rate, epoch: now.Truncate(time.Second), now: now}
+	s.nextBeat()
+	return s
+}
+
+func (s *schedule) setTime(now time.Duration) {
+	s.now = max(s.now, now)
+	if late := s.now - s.due; late > hitch {
+		if lost := wire.Span(late, s.rate).Floor(); lost > 0 {
+			s.shift += lost
+			s.due = s.timeOf(s.beat())
+		}
+	}
+}
+
+func (s *schedule) beat() int64 { return wire.Span(s.now-s.epoch, s.rate).Floor() }
+
+func (s *schedule) timeOf(beat int64) time.Duration { return s.epoch + wire.At(beat).Duration(s.rate) }
+
+func (s *schedule) nextBeat() { s.due = s.timeOf(s.beat() + 1) }
+
+func (s *schedule) position() wire.Position {
+	return wire.Span(s.now-s.epoch, s.rate) - wire.At(s.shift)
+}
+
+// holdAt puts the schedule off so that no tick after this one is due.
+func (s *schedule) holdAt(tick int64) { s.shift = max(s.shift, s.beat()-tick) }
+
+// ticks converts a duration, rounding up.
+func (s *schedule) ticks(d time.Duration) int64 { return wire.Span(d, s.rate).Ceil() }
+
+// clock returns now as the rate limiters want it.
+func (s *schedule) clock() time.Time { return time.Unix(0, int64(s.now)) }

@@ -1,0 +1,168 @@
+package netsim
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"time"
+
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+const (
+	packetSize = 1200
+	ackDelay   = 25 * time.Millisecond
+	maxBackoff = time.Second
+	maxHoldUp  = 50 * time.Millisecond
+)
+
+// path is a client's way to the server. It outlives connections.
+type path struct {
+	clock     *clock
+	rand      *rand.Rand
+	link      Link
+	downUntil time.Duration
+	inBurst   [2]bool // by direction
+}
+
+func (p *path) chance(of float64) bool { return of > 0 && p.rand.Float64() < of }
+
+func (p *path) upTo(d time.Duration) time.Duration { return time.Duration(p.rand.Int64N(int64(d) + 1)) }
+
+func (p *path) down() bool { return p.clock.now < p.downUntil }
+
+// lost decides the fate of a packet. Bursts follow Gilbert's two-state model.
+func (p *path) lost(direction int) bool {
+	l, bad := &p.link, &p.inBurst[direction]
+	switch {
+	case p.down() || l.Loss == 1:
+		return true
+	case l.Burst <= 1:
+		return p.chance(l.Loss)
+	case *bad:
+		*bad = !p.chance(min(1/l.Burst, (1-l.Loss)/l.Loss))
+	default:
+		*bad = p.chance(l.Loss / (1 - l.Loss) / l.Burst)
+	}
+	return *bad
+}
+
+func (p *path) latency() time.Duration { return (p.link.RTT-p.link.Jitter)/2 + p.upTo(p.link.Jitter) }
+
+// end is one end of a connection, and the wire.Link that writes to the other.
+type end struct {
+	path      *path
+	direction int
+	other     *end
+	closed    bool
+	deaf      bool // it has stopped reading its streams
+
+	onDatagram func(b []byte)
+	onMessage  func(lane wire.Lane, b []byte)
+	onClose    func(err *wire.Error)
+	watch      func(datagram []byte)
+
+	lanes [wire.Lanes]lane
+}
+
+// lane is the messages that have been sent on a stream and not yet read.
+type lane struct {
+	queue   []*message
+	backlog int
+}
+
+type message struct {
+	data    []byte
+	arrived bool
+}
+
+func connect(p *path) (client, server *end) {
+	client, server = &end{path: p}, &end{path: p, direction: 1}
+	client.other, server.other = server, client
+	return client, server
+}
+
+func (e *end) Datagram(b []byte) {
+	p := e.path
+	if e.watch != nil {
+		e.watch(b)
+	}
+	if e.closed || p.lost(e.direction) {
+		return
+	}
+	b = bytes.Clone(b)
+	arrive := func() {
+		if !e.other.closed {
+			e.other.onDatagram(b)
+		}
+	}
+	delay := p.latency()
+	if p.chance(p.link.Reorder) {
+		delay += p.upTo(maxHoldUp)
+	}
+	p.clock.after(delay, arrive)
+	if p.chance(p.link.Duplicate) {
+		p.clock.after(delay+p.upTo(maxHoldUp), arrive)
+	}
+}
+
+func (e *end) Send(l wire.Lane, b []byte) {
+	m := &message{data: bytes.Clone(b)}
+	e.lanes[l].queue = append(e.lanes[l].queue, m)
+	e.lanes[l].backlog += len(b)
+	e.transmit(l, m, len(b)/packetSize+1, ackDelay)
+}
+
+// transmit sends the packets of m that have not got through, until all have.
+func (e *end) transmit(l wire.Lane, m *message, packets int, wait time.Duration) {
+	p := e.path
+	if e.closed || e.other.closed {
+		return
+	}
+	for range packets {
+		if !p.lost(e.direction) {
+			packets--
+		}
+	}
+	if packets == 0 {
+		p.clock.after(p.latency(), func() {
+			m.arrived = true
+			e.deliver(l)
+		})
+		return
+	}
+	next := ackDelay
+	if p.down() {
+		next = min(2*wait, maxBackoff)
+	}
+	p.clock.after(p.link.RTT+wait, func() { e.transmit(l, m, packets, next) })
+}
+
+func (e *end) deliver(l wire.Lane) {
+	for q := &e.lanes[l]; len(q.queue) > 0 && q.queue[0].arrived && !e.other.closed && !e.other.deaf; {
+		m := q.queue[0]
+		q.queue, q.backlog = q.queue[1:], q.backlog-len(m.data)
+		e.other.onMessage(l, m.data)
+	}
+}
+
+func (e *end) Backlog(l wire.Lane) int { return e.lanes[l].backlog }
+
+// Close is like QUIC's: the news may overtake data, and it is repeated only
+// for a short while.
+func (e *end) Close(code wire.Code, reason string) {
+	if e.closed {
+		return
+	}
+	e.closed = true
+	for try := range time.Duration(3) {
+		if !e.path.lost(e.direction) {
+			e.path.clock.after(e.path.latency()+try*ackDelay, func() {
+				if !e.other.closed {
+					e.other.closed = true
+					e.other.onClose(&wire.Error{Code: code, Reason: reason})
+				}
+			})
+			return
+		}
+	}
+}

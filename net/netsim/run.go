@@ -1,0 +1,191 @@
+package netsim
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/lockstep/lockstep/internal/bind"
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/net/internal/room"
+	"github.com/lockstep/lockstep/net/internal/wire"
+	"github.com/lockstep/lockstep/sim"
+)
+
+// stuck is how long a match may go without a tick: beyond the longest pause.
+const stuck = 6 * time.Minute
+
+// run is the driver of one room and its clients.
+type run[W any, I comparable] struct {
+	game   sim.Game[W, I]
+	config Config[W, I]
+	runner *match.Runner
+	rules  room.Config
+	clock  clock
+
+	room    *room.Room
+	clients []*Control[W, I]
+	seated  [match.MaxSlots]*Control[W, I] // who was last admitted to each slot
+	joins   int64
+
+	recorded   []record
+	tenures    []tenure[W, I]
+	reports    []*match.Report
+	result     *wire.Result
+	progressAt time.Duration
+}
+
+// record is a confirmed tick as the room or a client had it.
+type record struct {
+	tick     match.Tick
+	checksum uint64
+	agreed   bool
+}
+
+// tenure is a client's hold of a slot, from the tick on which it joined.
+type tenure[W any, I comparable] struct {
+	client *Control[W, I]
+	slot   int
+	from   int64
+}
+
+func newRun[W any, I comparable](g sim.Game[W, I], c Config[W, I]) (*run[W, I], error) {
+	runner, err := bind.Game(g)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	r := &run[W, I]{game: g, config: c, runner: runner}
+	r.rules = room.Config{
+		Game: runner.Game, Setup: match.Setup{Seed: c.Seed, Settings: c.Settings}, Ticks: c.Ticks,
+		Wait: c.Wait, RepairByMajority: c.RepairByMajority, KeepEmpty: true, Go: r.job,
+		Hooks: room.Hooks{
+			Record: func(t *match.Tick, checksum uint64, agreed bool) {
+				r.recorded, r.progressAt = appendRecord(r.recorded, t, checksum, agreed), r.clock.now
+			},
+			Report: func(report *match.Report) { r.reports = append(r.reports, report) },
+			Event: func(e room.Event) {
+				if e.Kind == room.Joined {
+					r.tenures = append(r.tenures, tenure[W, I]{r.seated[e.Slot], e.Slot, e.Tick})
+				}
+			},
+			Finished: func(result wire.Result) { r.result = &result },
+		},
+	}
+	if c.Referee {
+		r.rules.Referee = runner
+	}
+	for i, client := range c.Clients {
+		control, err := newControl(r, i, client)
+		if err != nil {
+			return nil, fmt.Errorf("client %d: %w", i, err)
+		}
+		r.clients = append(r.clients, control)
+		if !client.Spectate {
+			r.rules.Setup.Slots++
+			if client.JoinAt == 0 {
+				r.rules.Players++
+			}
+		}
+	}
+	return r, r.rules.Check()
+}
+
+func appendRecord(records []record, t *match.Tick, checksum uint64, agreed bool) []record {
+	next := record{checksum: checksum, agreed: agreed}
+	next.tick.Set(t)
+	return append(records, next)
+}
+
+// random returns an independent generator for each purpose, so that a change
+// to one client leaves the luck of the others alone.
+func (r *run[W, I]) random(client, purpose int) *rand.Rand {
+	var key [32]byte
+	binary.LittleEndian.PutUint64(key[:], r.config.Seed)
+	binary.LittleEndian.PutUint32(key[8:], uint32(client))
+	key[12] = byte(purpose)
+	return rand.New(rand.NewChaCha8(key))
+}
+
+// job stands in for another goroutine.
+func (r *run[W, I]) job(work, done func()) {
+	work()
+	r.clock.after(time.Millisecond, done)
+}
+
+func (r *run[W, I]) play() (*Result[I], error) {
+	var err error
+	if r.room, err = room.New(r.rules, 0); err != nil {
+		return nil, err
+	}
+	var advance func()
+	advance = func() {
+		if r.room.Advance(r.clock.now); !r.room.Done() {
+			r.clock.after(r.room.Due()-r.clock.now, advance)
+		}
+	}
+	advance()
+	patience := stuck
+	for _, c := range r.clients {
+		patience = max(patience, stuck+c.config.JoinAt+c.config.SpectatorDelay)
+		r.clock.after(c.config.JoinAt, c.start)
+	}
+	for r.clock.now-r.progressAt < patience && r.clock.step() {
+	}
+
+	result := &Result[I]{}
+	if r.result != nil {
+		result.Outcome, result.Checksum = r.result.Outcome.String(), r.result.Checksum
+		for _, d := range r.result.Desyncs {
+			result.Desyncs = append(result.Desyncs, d.Tick)
+		}
+	}
+	codec, _ := bind.NewCodec[I]() // the game is valid
+	result.Ticks = make([]sim.Tick[I], len(r.recorded))
+	for i := range r.recorded {
+		codec.Tick(&result.Ticks[i], &r.recorded[i].tick, r.rules.Setup.Slots)
+	}
+	for _, c := range r.clients {
+		result.Clients = append(result.Clients, c.Stats())
+	}
+	if err := r.judge(); err != nil {
+		return result, fmt.Errorf("seed %d: %w", r.config.Seed, err)
+	}
+	return result, nil
+}
+
+// accept is the server's side of a new connection.
+func (r *run[W, I]) accept(e *end, c *Control[W, I]) {
+	var member *room.Member
+	e.onDatagram = func(b []byte) {
+		if member != nil {
+			r.room.Datagram(r.clock.now, member, b)
+		}
+	}
+	e.onClose = func(err *wire.Error) {
+		if member != nil {
+			r.room.Disconnected(r.clock.now, member, err.Code != wire.Timeout)
+		}
+	}
+	e.onMessage = func(lane wire.Lane, b []byte) {
+		if member != nil {
+			r.room.Message(r.clock.now, member, lane, b)
+			return
+		}
+		hello, err := wire.ParseHello(b)
+		if err == nil {
+			r.joins++
+			var secret wire.Secret
+			binary.BigEndian.PutUint64(secret[:], uint64(r.joins))
+			member, err = r.room.Join(r.clock.now, e, hello, room.Admission{Secret: secret})
+		}
+		if refusal, refused := err.(*wire.Error); refused {
+			e.Close(refusal.Code, refusal.Reason)
+		} else if c != nil && member.Slot() >= 0 {
+			r.seated[member.Slot()] = c
+		}
+	}
+}
