@@ -60,17 +60,17 @@ type checker struct {
 	straight match.World // only ever steps forward
 	tracked  match.World // follows it by snapshots, so it misses untracked writes
 	rolled   match.World // is rolled back on every tick
-	recent   []record    // the last ticks of straight, newest last
+	recent   []run       // the last ticks of straight, newest last
 }
 
-// record is one tick of the straight run.
-type record struct {
+// run is one tick of the straight run.
+type run struct {
 	tick     *match.Tick
 	stages   []stage // the last is the whole tick
 	snapshot match.World
 }
 
-func (r record) world() []byte { return r.stages[len(r.stages)-1].world }
+func (r run) world() []byte { return r.stages[len(r.stages)-1].world }
 
 // stage is the world after one system.
 type stage struct {
@@ -85,8 +85,8 @@ func (c *checker) start() (err error) {
 	if c.straight, err = c.runner.Start(c.setup); err != nil {
 		return err
 	}
-	first := record{&match.Tick{}, []stage{{"Init", c.straight.Encode()}}, c.straight.CopyTo(nil)}
-	c.tracked, c.recent = c.straight.CopyTo(nil), []record{first}
+	first := run{&match.Tick{}, []stage{{"Init", c.straight.Encode()}}, c.straight.CopyTo(nil)}
+	c.tracked, c.recent = c.straight.CopyTo(nil), []run{first}
 	if c.rolled, err = c.runner.Start(c.setup); err != nil {
 		return err
 	}
@@ -134,8 +134,8 @@ func (c *checker) check(t, wrong *match.Tick) error {
 }
 
 // stepStraight runs a tick for the first time, and records it system by system.
-func (c *checker) stepStraight(t *match.Tick) (record, error) {
-	r := record{tick: t}
+func (c *checker) stepStraight(t *match.Tick) (run, error) {
+	r := run{tick: t}
 	err := trace(c.straight, t, true, func(system string) error {
 		s := stage{system, c.straight.Encode()}
 		r.stages = append(r.stages, s)
@@ -146,7 +146,7 @@ func (c *checker) stepStraight(t *match.Tick) (record, error) {
 }
 
 // repeat runs a recorded tick on w.
-func (c *checker) repeat(w match.World, r record, bySystem bool, complaint string) error {
+func (c *checker) repeat(w match.World, r run, bySystem bool, complaint string) error {
 	stages := r.stages
 	return trace(w, r.tick, bySystem, func(system string) error {
 		if system == restOfStep {
@@ -203,7 +203,7 @@ func (c *checker) compare(tick int64, want stage, got []byte, complaint string) 
 }
 
 // checkWorld looks at the straight world on its own.
-func (c *checker) checkWorld(r record) error {
+func (c *checker) checkWorld(r run) error {
 	w, err := c.schema.World(r.world())
 	if err != nil {
 		return fmt.Errorf("tick %d: %w", r.tick.Number, err)
