@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/lockstep/lockstep/internal/wide"
 )
@@ -94,7 +95,8 @@ func scan(s string) (d decimal, err error) {
 		}
 		d.exponent *= sign
 	}
-	for _, r := range s {
+	if s != "" {
+		r, _ := utf8.DecodeRuneInString(s)
 		if r == ',' {
 			return d, errors.New("it has a comma; write a decimal point, and no separators")
 		}

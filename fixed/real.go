@@ -30,7 +30,8 @@ type integer interface {
 	int | int8 | int16 | int32 | int64 | uint | uint8 | uint16 | uint32 | uint64
 }
 
-// FromInt returns n as a Real, saturating.
+// FromInt returns n as a Real, saturating. It takes the built-in integer types;
+// convert a named one first.
 func FromInt[T integer](n T) Real {
 	if n > 0 && uint64(n) > math.MaxInt32 || int64(n) < math.MinInt32 {
 		if checked {
