@@ -40,7 +40,9 @@ type Stage[W any, I comparable] struct {
 // holds no state of a match, so many worlds and goroutines can share one.
 type Schedule[W any, I comparable] struct {
 	groups [][]System[W, I] // a serial system is a group of one
-	runs   sync.Pool        // of *groupRun[W, I]
+
+	mu   sync.Mutex
+	idle []*groupRun[W, I] // kept for reuse; one for each Step that ran at once
 }
 
 // NewSchedule checks the stages and returns their schedule. It refuses a system

@@ -24,10 +24,7 @@ type systemJob[W any, I comparable] struct {
 }
 
 func (s *Schedule[W, I]) runGroup(group []System[W, I], w *W, t *Tick[I]) {
-	r, ok := s.runs.Get().(*groupRun[W, I])
-	if !ok {
-		r = newGroupRun[W, I]()
-	}
+	r := s.takeRun()
 	r.jobs = r.jobs[:0]
 	for i := range group {
 		if group[i].enabled(w) {
@@ -41,10 +38,19 @@ func (s *Schedule[W, I]) runGroup(group []System[W, I], w *W, t *Tick[I]) {
 	} else {
 		r.runTogether(w, t)
 	}
-	s.runs.Put(r)
+	s.mu.Lock()
+	s.idle = append(s.idle, r)
+	s.mu.Unlock()
 }
 
-func newGroupRun[W any, I comparable]() *groupRun[W, I] {
+func (s *Schedule[W, I]) takeRun() *groupRun[W, I] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if last := len(s.idle) - 1; last >= 0 {
+		r := s.idle[last]
+		s.idle = s.idle[:last]
+		return r
+	}
 	r := new(groupRun[W, I])
 	r.help = func() {
 		defer r.helpers.Done()

@@ -175,11 +175,8 @@ func TestScheduleErrors(t *testing.T) {
 }
 
 // AllocsPerRun would run on one thread, where no goroutine is started. The
-// runtime makes a goroutine now and then, and the race detector empties pools.
+// runtime makes a goroutine now and then, so the count is rounded down.
 func TestParallelStepsDoNotAllocate(t *testing.T) {
-	if testing.Short() {
-		t.Skip("short runs include those under the race detector")
-	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
 	s, w, tick := parallelPair(func() {}, func() {}), new(colony), new(sim.Tick[int8])
 	const steps = 2000

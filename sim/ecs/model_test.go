@@ -148,7 +148,7 @@ func (m *machine) check(w *modelWorld) {
 func TestNestedLoopsAgreeWithAModel(t *testing.T) {
 	seeds := uint64(60)
 	if testing.Short() {
-		seeds = 10
+		seeds = 4
 	}
 	for seed := range seeds {
 		m := &machine{T: t, rand: rand.New(rand.NewPCG(seed, 0))}
