@@ -144,3 +144,15 @@ func TestALoopLeavesUnvisitedPagesClean(t *testing.T) {
 		t.Errorf("page ids went from %v to %v", before, after)
 	}
 }
+
+func TestSwapRecordsBothRows(t *testing.T) {
+	var c Column[int64]
+	for h := range Handle(600) {
+		c.Put(h+1, 0)
+	}
+	before := [2]uint64(c.Values.Seal())
+	c.Swap(0, 599)
+	if after := c.Values.Seal(); after[0] == before[0] || after[1] == before[1] {
+		t.Errorf("page ids went from %v to %v", before, after)
+	}
+}
