@@ -4,7 +4,6 @@ package explain
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -68,39 +67,7 @@ type Comparison struct {
 	classes map[uint64]inspect.Class // the lowest of each differing entity
 }
 
-// Listing is the first differences of two worlds, and a summary of the rest.
-type Listing struct {
-	Total       int          `json:"total"`
-	Differences []Difference `json:"differences"`
-	Omitted     []Group      `json:"omitted"`
-}
-
-// Difference is one field with its two values.
-type Difference struct {
-	Path  string `json:"path"`
-	A     string `json:"a"`
-	B     string `json:"b"`
-	Class string `json:"class"`
-	// Systems changed this place in the re-run. Scope says how near they came:
-	// "field", or failing that "row" or "container".
-	Systems []string `json:"systems,omitempty"`
-	Scope   string   `json:"scope,omitempty"`
-
-	entity uint64
-}
-
-// Group counts unlisted differences whose paths differ only in their indexes.
-type Group struct {
-	Path  string `json:"path"`
-	Count int    `json:"count"`
-}
-
-const (
-	thisMachine = "this machine"
-
-	maxExamined = 20_000 // differences that are grouped and drawn
-	maxGroups   = 8
-)
+const thisMachine = "this machine"
 
 // Explain examines a report. game is nil if the game's code is not at hand.
 // limit is the most differences to list for each pair of worlds, or 0 for all.
@@ -202,70 +169,9 @@ func (e *Explanation) compare(here *inspect.World, limit int) {
 	}
 	for i := 1; i < len(worlds); i++ {
 		c := Comparison{A: names[0], B: names[i], worlds: [2]*inspect.World{worlds[0], worlds[i]}}
-		c.Listing, c.classes = list(worlds[0], worlds[i], limit)
+		c.Listing, c.classes = list(worlds[0], worlds[i], limit, examinable(&e.report.Game)/(len(worlds)-1))
 		e.Comparisons = append(e.Comparisons, c)
 	}
-}
-
-// List returns at most limit differences of two worlds, or all if limit is 0.
-func List(a, b *inspect.World, limit int) Listing {
-	l, _ := list(a, b, limit)
-	return l
-}
-
-// Differences converts differences that have no systems.
-func Differences(diffs []inspect.Difference) []Difference {
-	converted := []Difference{}
-	for _, d := range diffs {
-		converted = append(converted, Difference{
-			Path: text.Line(d.Path), A: text.Line(d.A), B: text.Line(d.B), Class: d.Class.String(), entity: d.Entity,
-		})
-	}
-	return converted
-}
-
-var indexes = regexp.MustCompile(`\[[^]]*\]`)
-
-func list(a, b *inspect.World, limit int) (Listing, map[uint64]inspect.Class) {
-	shown, total := inspect.Diff(a, b, limit)
-	l := Listing{Total: total, Differences: Differences(shown), Omitted: []Group{}}
-	examined := shown
-	if len(shown) < min(total, maxExamined) {
-		examined, _ = inspect.Diff(a, b, maxExamined)
-	}
-	listed := map[string]bool{}
-	for _, d := range shown {
-		listed[d.Path] = true
-	}
-	classes := map[uint64]inspect.Class{}
-	rest := total - len(shown)
-	for _, d := range examined {
-		if class, seen := classes[d.Entity]; d.Entity != 0 && (!seen || d.Class < class) {
-			classes[d.Entity] = d.Class
-		}
-		// The counts of a sample would mislead.
-		if !listed[d.Path] && len(examined) == total && l.count(text.Line(indexes.ReplaceAllString(d.Path, "[*]"))) {
-			rest--
-		}
-	}
-	if rest > 0 {
-		l.Omitted = append(l.Omitted, Group{Count: rest})
-	}
-	return l, classes
-}
-
-// count adds one to a path's group, and reports whether there was room for it.
-func (l *Listing) count(path string) bool {
-	i := slices.IndexFunc(l.Omitted, func(g Group) bool { return g.Path == path })
-	switch {
-	case i >= 0:
-		l.Omitted[i].Count++
-	case len(l.Omitted) < maxGroups:
-		l.Omitted = append(l.Omitted, Group{path, 1})
-	default:
-		return false
-	}
-	return true
 }
 
 // Members returns who is on the side, such as "the referee, slots 0, 2".

@@ -2,6 +2,7 @@ package explain
 
 import (
 	_ "embed"
+	"fmt"
 	"html/template"
 	"io"
 	"sync"
@@ -52,6 +53,9 @@ func (e *Explanation) WriteHTML(w io.Writer) error {
 		pair := pagePair{Comparison: c, Drawn: i < maxDrawnPairs}
 		if pair.Drawn {
 			pair.Pictures = c.pictures()
+		}
+		for j := range pair.Pictures {
+			pair.Pictures[j].ID = fmt.Sprintf("worlds-%d-%d", i, j)
 		}
 		p.Pairs = append(p.Pairs, pair)
 	}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,8 +12,9 @@ import (
 )
 
 const (
-	pictureWidth, pictureMaxHeight, pictureMinHeight = 1000, 420, 160
-	pictureMargin                                    = 36
+	pictureWidth, pictureMaxHeight, pictureMinHeight = 700, 420, 300
+	pictureMargin                                    = 24
+	closeUpWidth, closeUpZoom                        = 300, 5
 
 	maxPictures = 4      // for each pair of worlds
 	maxDrawn    = 10_000 // entities of each world that do not differ
@@ -22,21 +24,28 @@ const (
 
 // picture is one space of two worlds, drawn over each other.
 type picture struct {
+	ID            string // unique in the page
 	Caption       string
 	Width, Height int
 	Crowded       bool
 	A, B, Links   string // SVG paths
 	Marks         []mark
+	CloseUp       string // an SVG view box around the first mark, if there is one
 }
 
 // mark rings an entity that differs. X and Y are in the first world that has
 // it, and ToX and ToY in the last.
 type mark struct {
-	X, Y, ToX, ToY string
+	X, Y, ToX, ToY tenths
 	Cause          bool // it differs in more than derived data and stamps
 	Title, Label   string
 	Left           bool // the label goes on the left
 }
+
+// tenths is a coordinate that prints with one decimal.
+type tenths float64
+
+func (t tenths) String() string { return fmt.Sprintf("%.1f", float64(t)) }
 
 type point struct{ x, y float64 }
 
@@ -113,11 +122,18 @@ func (c *Comparison) draw(s space) picture {
 		}
 	}
 	pic.A, pic.B, pic.Links, pic.Marks = dots[0].String(), dots[1].String(), links.String(), c.marks(at)
+	if len(pic.Marks) == maxMarked {
+		pic.Caption += fmt.Sprintf("; only the first %d that differ are marked", maxMarked)
+	}
+	if len(pic.Marks) > 0 {
+		width, height := tenths(closeUpWidth)/closeUpZoom, tenths(pic.Height)/closeUpZoom
+		pic.CloseUp = fmt.Sprint(pic.Marks[0].X-width/2, pic.Marks[0].Y-height/2, width, height)
+	}
 	return pic
 }
 
 // differing returns the entities that differ: those of the table in its order,
-// and then the others.
+// and then the others, causes first.
 func (c *Comparison) differing() []uint64 {
 	var listed, others []uint64
 	seen := map[uint64]bool{0: true}
@@ -131,7 +147,7 @@ func (c *Comparison) differing() []uint64 {
 			others = append(others, entity)
 		}
 	}
-	slices.Sort(others)
+	slices.SortFunc(others, func(a, b uint64) int { return cmp.Or(cmp.Compare(c.classes[a], c.classes[b]), cmp.Compare(a, b)) })
 	return append(listed, others...)
 }
 
@@ -152,12 +168,11 @@ func (c *Comparison) marks(at [2]map[uint64]point) []mark {
 		case !inB:
 			to, title = from, title+", only in "+c.A
 		}
-		tenth := func(v float64) string { return fmt.Sprintf("%.1f", v) }
 		m := mark{
-			X: tenth(from.x), Y: tenth(from.y), ToX: tenth(to.x), ToY: tenth(to.y),
-			Cause: c.classes[entity] < inspect.Derived, Title: title, Left: from.x > pictureWidth*3/4,
+			X: tenths(from.x), Y: tenths(from.y), ToX: tenths(to.x), ToY: tenths(to.y),
+			Cause: c.classes[entity] < inspect.Derived, Title: title, Left: from.x > pictureWidth*2/3,
 		}
-		crowds := func(p point) bool { return math.Abs(p.x-from.x) < 220 && math.Abs(p.y-from.y) < 20 }
+		crowds := func(p point) bool { return math.Abs(p.x-from.x) < 160 && math.Abs(p.y-from.y) < 20 }
 		if (m.Cause || len(marks) == 0) && len(labelled) < maxLabels && !slices.ContainsFunc(labelled, crowds) {
 			m.Label, labelled = title, append(labelled, from)
 		}

@@ -89,7 +89,7 @@ func (t *tool) diff(ctx context.Context, files [2]*replayfile.File, limit int) (
 		return nil, err
 	}
 	if wa != nil {
-		p.Keyframe = &keyframeListing{tick, explain.List(wa, wb, limit)}
+		p.Keyframe = &keyframeListing{tick, explain.List(&a.Header.Game, wa, wb, limit)}
 	}
 	p.AgreesWith = t.agreesWith(ctx, files, found)
 	return p, ctx.Err()

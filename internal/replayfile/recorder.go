@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// flushInterval leaves a quarter of a second for the write, so that a killed
-	// process loses less than a second.
-	flushInterval = 750 * time.Millisecond
+	// FlushInterval is how often a Recorder writes. It leaves a quarter of a
+	// second for the write, so that a killed process loses less than a second.
+	FlushInterval = 750 * time.Millisecond
 
 	// maxBacklog is how many bytes of ticks, and of keyframes, may wait for the
 	// disk. With more, ticks end the recording and keyframes are left out.
@@ -166,7 +166,7 @@ func (r *Recorder) take(spare []byte) (ticks []byte, due []queuedKeyframe, stopp
 }
 
 func (r *Recorder) run(w *Writer) error {
-	ticker := time.NewTicker(flushInterval)
+	ticker := time.NewTicker(FlushInterval)
 	defer ticker.Stop()
 	d := drain{w: w}
 	var spare []byte

@@ -158,7 +158,7 @@ func TestTickAllocatesNothing(t *testing.T) {
 			second()
 			second()
 			second()
-			time.Sleep(flushInterval)
+			time.Sleep(FlushInterval)
 			synctest.Wait()
 		}
 		if allocs := testing.AllocsPerRun(1, second); allocs != 0 {
