@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/lockstep/lockstep/internal/paged"
@@ -24,6 +25,7 @@ type Plan[W any] struct {
 	// Node describes W.
 	Node        *schema.Node
 	fingerprint uint64
+	self        any // the plan itself, so that recent can point at it
 	places
 	directory
 }
@@ -69,16 +71,32 @@ func as[T any](v value, world unsafe.Pointer) (T, bool) {
 // overwritable is a container with guards that a panic may have left set.
 type overwritable interface{ Overwritten() }
 
-var plans sync.Map // reflect.Type to func() (*Plan[W], error)
+var (
+	plans  sync.Map            // reflect.Type to func() (*Plan[W], error)
+	recent atomic.Pointer[any] // the *Plan[W] that was looked up last
+)
 
 // For returns the plan of W, or why W cannot be a world.
 func For[W any]() (*Plan[W], error) {
-	t := reflect.TypeFor[W]()
-	plan, ok := plans.Load(t)
-	if !ok {
-		plan, _ = plans.LoadOrStore(t, sync.OnceValues(newPlan[W]))
+	if last := recent.Load(); last != nil {
+		if plan, ok := (*last).(*Plan[W]); ok {
+			return plan, nil
+		}
 	}
-	return plan.(func() (*Plan[W], error))()
+	return lookUp[W]()
+}
+
+func lookUp[W any]() (*Plan[W], error) {
+	t := reflect.TypeFor[W]()
+	build, ok := plans.Load(t)
+	if !ok {
+		build, _ = plans.LoadOrStore(t, sync.OnceValues(newPlan[W]))
+	}
+	plan, err := build.(func() (*Plan[W], error))()
+	if err == nil {
+		recent.Store(&plan.self)
+	}
+	return plan, err
 }
 
 func newPlan[W any]() (*Plan[W], error) {
@@ -88,6 +106,7 @@ func newPlan[W any]() (*Plan[W], error) {
 		return nil, err
 	}
 	p := &Plan[W]{Node: node, fingerprint: node.Fingerprint()}
+	p.self = p
 	p.walk(t, "", 0, false)
 	p.directory = directoryOf(p.values)
 	return p, nil
