@@ -1,0 +1,20 @@
+# Build from the root of the module:
+#
+#   docker build -f deploy/Dockerfile -t lockstep-server .
+#
+# To referee your own game, pass --build-arg MAIN=./path/to/your/server.
+FROM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG MAIN=./cmd/server
+RUN CGO_ENABLED=0 go build -trimpath -o /out/server "$MAIN"
+
+FROM scratch
+COPY --from=build /out/server /server
+USER 65532:65532
+# The server refuses this address until it is given a token key or --open.
+ENV LOCKSTEP_LISTEN=:4433 LOCKSTEP_LOG_FORMAT=json
+EXPOSE 4433/udp
+ENTRYPOINT ["/server"]

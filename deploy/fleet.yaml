@@ -1,0 +1,61 @@
+# Before applying this, name your image below and store the token key:
+#
+#   kubectl create secret generic lockstep --from-file=token.key
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata:
+  name: lockstep
+spec:
+  replicas: 2
+  scheduling: Packed
+  template:
+    spec:
+      ports:
+        - name: default
+          portPolicy: Dynamic
+          containerPort: 4433
+          protocol: UDP
+      health:
+        initialDelaySeconds: 5
+        periodSeconds: 5
+        failureThreshold: 3
+      template:
+        metadata:
+          annotations:
+            prometheus.io/scrape: "true"
+            prometheus.io/port: "9100"
+        spec:
+          # Longer than LOCKSTEP_GRACE, so that a drain is never cut short.
+          terminationGracePeriodSeconds: 630
+          containers:
+            - name: server
+              image: lockstep-server
+              env:
+                - name: LOCKSTEP_AGONES
+                  value: "true"
+                - name: LOCKSTEP_LISTEN
+                  value: ":4433"
+                - name: LOCKSTEP_METRICS
+                  value: ":9100"
+                - name: LOCKSTEP_GRACE
+                  value: "10m"
+                - name: LOCKSTEP_TOKEN_KEY
+                  value: "/secrets/token.key"
+              resources:
+                requests:
+                  cpu: 500m
+                  memory: 256Mi
+                limits:
+                  memory: 1Gi
+              securityContext:
+                runAsNonRoot: true
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+              volumeMounts:
+                - name: secrets
+                  mountPath: /secrets
+                  readOnly: true
+          volumes:
+            - name: secrets
+              secret:
+                secretName: lockstep

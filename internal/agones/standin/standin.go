@@ -1,0 +1,103 @@
+// Package standin imitates the documented REST API of the Agones sidecar, for
+// tests. It is stricter than the real one: any other request is an error.
+package standin
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+	"time"
+)
+
+// Address is the host:port that the stand-in says it assigned. The host is
+// reserved for documentation, and nothing may connect to it.
+const Address = "192.0.2.1:7123"
+
+// State is what the stand-in has been told.
+type State struct {
+	Down        bool // answer every request with an error, like a sidecar that is starting
+	State       string
+	Pings       int
+	Refused     int
+	Annotations map[string]string
+	// AtReady is Annotations at the moment when the server became ready.
+	AtReady map[string]string
+}
+
+// Sidecar is a running stand-in.
+type Sidecar struct {
+	Port int
+
+	t     testing.TB
+	mu    sync.Mutex
+	state State
+}
+
+// Start serves on a free loopback port until the test ends.
+func Start(t testing.TB) *Sidecar {
+	s := &Sidecar{t: t, state: State{State: "Scheduled", Annotations: map[string]string{}}}
+	server := httptest.NewServer(http.HandlerFunc(s.serve))
+	t.Cleanup(server.Close)
+	s.Port = server.Listener.Addr().(*net.TCPAddr).Port
+	return s
+}
+
+// With calls f with exclusive access to the state.
+func (s *Sidecar) With(f func(*State)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f(&s.state)
+}
+
+// Await fails the test unless the condition comes true within 30 s.
+func (s *Sidecar) Await(what string, condition func(*State) bool) {
+	s.t.Helper()
+	for start, met := time.Now(), false; ; time.Sleep(2 * time.Millisecond) {
+		if s.With(func(st *State) { met = condition(st) }); met {
+			return
+		}
+		if time.Since(start) > 30*time.Second {
+			s.t.Fatalf("the sidecar never saw %s", what)
+		}
+	}
+}
+
+func (s *Sidecar) serve(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	st := &s.state
+	if st.Down {
+		st.Refused++
+		w.WriteHeader(http.StatusServiceUnavailable)
+		return
+	}
+	var pair struct{ Key, Value string }
+	switch request := r.Method + " " + r.URL.Path + " " + string(body); {
+	case request == "GET /gameserver ":
+		host, port, _ := net.SplitHostPort(Address)
+		fmt.Fprintf(w, `{"object_meta":{"name":"test"},"status":{"state":%q,"address":%q,"ports":[{"name":"default","port":%s}]}}`, st.State, host, port)
+		return
+	case request == "POST /ready {}":
+		st.State, st.AtReady = "Ready", maps.Clone(st.Annotations)
+	case request == "POST /health {}":
+		st.Pings++
+	case request == "POST /shutdown {}":
+		st.State = "Shutdown"
+	case r.Method == http.MethodPut && r.URL.Path == "/metadata/annotation" && json.Unmarshal(body, &pair) == nil:
+		st.Annotations["agones.dev/sdk-"+pair.Key] = pair.Value
+	default:
+		s.t.Errorf("the sidecar has no such call: %s", request)
+		w.WriteHeader(http.StatusNotFound)
+	}
+	io.WriteString(w, "{}")
+}
