@@ -1,0 +1,57 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/net/server"
+)
+
+func tokenCommand() *cobra.Command {
+	var (
+		keyFile, role string
+		ticket        server.Ticket
+		lifetime      time.Duration
+	)
+	cmd := &cobra.Command{
+		Use:   "token --key FILE --player NAME",
+		Short: "Print a join token, as a matchmaker would make it",
+		Long: `Print a join token for a server that runs with --token-key and the same key.
+
+The token is a JWT signed with HS256, with the claims room, sub (the player),
+role and exp.`,
+		Example: `  openssl rand -hex 32 > token.key
+  lockstep token --key token.key --room final --player p1 > p1.token`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			switch ticket.Spectator = role == "spectator"; {
+			case keyFile == "" || ticket.Player == "":
+				return errors.New("--key and --player are required")
+			case role != "player" && !ticket.Spectator:
+				return fmt.Errorf("--role is player or spectator, not %q", role)
+			case lifetime < time.Second:
+				return errors.New("--lifetime must be at least 1s")
+			}
+			key, err := server.ReadKeyFile(keyFile)
+			if err != nil {
+				return err
+			}
+			token, err := server.NewToken(key, ticket, time.Now().Add(lifetime))
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintln(cmd.OutOrStdout(), token)
+			return err
+		},
+	}
+	f := cmd.Flags()
+	f.StringVar(&keyFile, "key", "", "`file` of the key, at least 32 bytes of text")
+	f.StringVar(&ticket.Room, "room", "default", "the room to admit to")
+	f.StringVar(&ticket.Player, "player", "", "the player's name or id")
+	f.StringVar(&role, "role", "player", "player or spectator")
+	f.DurationVar(&lifetime, "lifetime", 5*time.Minute, "time until the token expires")
+	return cmd
+}

@@ -1,0 +1,173 @@
+// Package client plays or watches a match on a server.
+//
+// A game calls [Dial] once and then [Client.Update] for every frame that it
+// draws. The client keeps the pace, predicts, rolls back, compares checksums,
+// records, and resumes its slot after a lost connection. Drawing is left to the
+// game and package view.
+package client
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/lockstep/lockstep/net/internal/peer"
+	"github.com/lockstep/lockstep/rollback"
+	"github.com/lockstep/lockstep/sim"
+)
+
+// Client is one player or spectator. Its methods are safe for concurrent use,
+// but the worlds of a [Frame] belong to the goroutine that calls Update.
+type Client[W any, I comparable] struct {
+	driver *driver
+	peer   *peer.Peer[W, I] // guarded by the driver's lock, as is events
+	events []Event
+}
+
+// Dial joins a room of the server at url, and returns when the server has given
+// it a place there. The match may start much later. ctx bounds only the dial.
+//
+// A server that answers and refuses gives an [*Error]. Dial itself gives up
+// after 4 s without any answer, and after 15 s in all.
+func Dial[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I], cfg Config) (*Client[W, I], error) {
+	d, err := newDriver(url, &cfg, g.Name)
+	if err != nil {
+		return nil, err
+	}
+	p, err := peer.New(g, d.peerConfig(&cfg))
+	if err != nil {
+		return nil, err
+	}
+	if err := d.start(ctx, p); err != nil {
+		return nil, fmt.Errorf("join %s: %w", d.address, err)
+	}
+	return &Client[W, I]{driver: d, peer: p}, nil
+}
+
+// Update advances the match to the present and returns what to draw. Call it
+// once per drawn frame, at any rate, with the player's current input. It never
+// waits for the network.
+//
+// An error ends the client's part in the match: it is an [*Error] if the server
+// closed the connection or stayed silent, and a [*sim.PanicError] if the game
+// panicked on a confirmed tick. The normal end is [Frame.Over].
+func (c *Client[W, I]) Update(in I) (Frame[W], error) {
+	c.driver.lock()
+	defer c.driver.unlock()
+	f, err := c.peer.Update(c.driver.now(), in)
+	c.events = c.events[:0]
+	for _, e := range f.Events {
+		c.events = append(c.events, Event{Kind: eventKinds[e.Kind], Tick: e.Tick, Slot: e.Slot})
+	}
+	return Frame[W]{
+		Previous: f.Previous, Current: f.Current, Blend: f.Blend, Tick: f.Tick,
+		Paused: f.Paused, Over: f.Over, Events: c.events,
+	}, public(err)
+}
+
+// Send copies a command and has it applied exactly once, on the same tick for
+// everyone, also across a lost connection. It returns [ErrBudget] if too much of
+// this player's is still on its way, and another error if the command can never
+// be sent.
+func (c *Client[W, I]) Send(command []byte) error {
+	c.driver.lock()
+	defer c.driver.unlock()
+	return public(c.peer.Send(command))
+}
+
+// Pause asks the room to pause the match for everyone.
+func (c *Client[W, I]) Pause() {
+	c.driver.lock()
+	defer c.driver.unlock()
+	c.peer.Pause()
+}
+
+// Resume asks the room to end a pause.
+func (c *Client[W, I]) Resume() {
+	c.driver.lock()
+	defer c.driver.unlock()
+	c.peer.Resume()
+}
+
+// SetDelay changes Config.Delay and Config.MaxDelay during the match.
+func (c *Client[W, I]) SetDelay(delay, maxDelay int) error {
+	c.driver.lock()
+	defer c.driver.unlock()
+	return c.peer.SetDelay(delay, maxDelay)
+}
+
+// Watch has w told of the ticks that Update simulates from now on. See
+// [rollback.NewEffects].
+func (c *Client[W, I]) Watch(w rollback.Watcher[W]) {
+	c.driver.lock()
+	defer c.driver.unlock()
+	c.peer.Watch(w)
+}
+
+// Slot returns the player's index in sim.Tick.Players, or -1 for a spectator.
+func (c *Client[W, I]) Slot() int {
+	c.driver.lock()
+	defer c.driver.unlock()
+	return c.peer.Slot()
+}
+
+// Match returns the room's seed, slots and settings.
+func (c *Client[W, I]) Match() sim.Match {
+	c.driver.lock()
+	defer c.driver.unlock()
+	m := sim.Match(c.peer.Setup())
+	m.Settings = slices.Clone(m.Settings)
+	return m
+}
+
+// Stats returns the figures for an overlay. It does not allocate.
+func (c *Client[W, I]) Stats() Stats {
+	d := c.driver
+	d.lock()
+	defer d.unlock()
+	p := c.peer.Stats()
+	s := Stats{
+		RoundTrip: p.RoundTrip, Jitter: p.Jitter, Loss: p.Loss, Delay: p.Delay,
+		Tick: p.Tick, Confirmed: p.Confirmed, Verified: p.Verified, Agreed: p.Agreed, Checksum: p.Checksum,
+		Rollbacks: p.Rollbacks, RollbackDepth: p.Depth, MaxRollbackDepth: p.MaxDepth,
+		StalledTicks: p.StalledTicks, Inputs: p.Inputs, LateInputs: p.LateInputs,
+		Desyncs: p.Desyncs, Repairs: p.Repairs, Reconnects: p.Reconnects,
+		SentBytes: p.SentBytes, ReceivedBytes: p.ReceivedBytes,
+	}
+	if p.Rollbacks > 0 {
+		s.MeanRollbackDepth = float64(p.RolledBack) / float64(p.Rollbacks)
+	}
+	if d.heard > 0 {
+		s.LastHeard = d.epoch.Add(d.heard)
+	}
+	if m, ok := d.dialer.(meter); ok {
+		s.SentBytes, s.ReceivedBytes = m.Traffic()
+	}
+	return s
+}
+
+// Result returns how the match ended. Until [Frame.Over] its Outcome is empty.
+// Its files may be unfinished or unnamed until Close has returned.
+func (c *Client[W, I]) Result() Result {
+	d := c.driver
+	d.lock()
+	defer d.unlock()
+	r := Result{Replay: d.files.Replay()}
+	if end, over := c.peer.Result(); over {
+		r.Outcome, r.Reason = Outcome(end.Outcome.String()), end.Reason
+		r.Ticks, r.Checksum = end.Tick, end.Checksum
+		for _, desync := range end.Desyncs {
+			r.Desyncs = append(r.Desyncs, Desync{desync.Tick, slices.Clone(desync.Slots), d.files.ReportOf(desync.Tick)})
+		}
+	}
+	return r
+}
+
+// Close leaves the match. It waits up to 3 s for the player's last commands and
+// any evidence of a desync to reach the server. When it returns, the client's
+// files are whole and its goroutines are gone. Its error is that of recording.
+func (c *Client[W, I]) Close() error { return c.driver.close() }
+
+// dialTimeout bounds a dial that is answered but never welcomed.
+const dialTimeout = 15 * time.Second

@@ -1,0 +1,83 @@
+package client
+
+import (
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/lockstep/lockstep/internal/secret"
+)
+
+// Config says which room to join, and how to play there. The zero value plays in
+// the room "default", with rollback and no input delay.
+type Config struct {
+	// Room is up to 128 bytes of printable text. If it is empty, the room is the
+	// token's, or else "default".
+	Room string
+	// Token is the join token, for a server that wants one.
+	Token string
+
+	// These five describe the match, if this client is the first in its room and
+	// the server's rules leave them open. See [Client.Match] for the outcome.
+
+	// Players is how many it takes to start: by default 2.
+	Players int
+	// Slots is how many can play at once, up to 64: by default Players.
+	Slots int
+	// Ticks is the length of the match: by default until the game is over.
+	Ticks int64
+	// Seed is the game's seed: by default random.
+	Seed uint64
+	// Settings are the game's own, up to 16 KiB.
+	Settings []byte
+
+	// Spectate watches the match, in a room that a player has already joined.
+	Spectate bool
+	// SpectatorDelay is how far behind the match to watch it. The room may
+	// insist on more.
+	SpectatorDelay time.Duration
+
+	// Lockstep shows confirmed ticks only, for worlds too large to re-simulate.
+	Lockstep bool
+	// Window is how many ticks may be predicted before the client stalls: by
+	// default 32.
+	Window int
+	// Delay is the ticks between an input and its effect, which buy shallower
+	// rollbacks. If MaxDelay is larger, the delay follows the round trip between
+	// the two. With Lockstep and both zero, it follows without a limit.
+	Delay, MaxDelay int
+	// MaxSteps is the most new ticks that one Update simulates while catching
+	// up: by default those of 250 ms.
+	MaxSteps int
+
+	// KeepBytes bounds the worlds that are kept as evidence until their checksums
+	// are agreed: by default 128 MiB.
+	KeepBytes int
+	// SnapshotSize is the bytes of the largest world that the client accepts: by
+	// default 64 MiB.
+	SnapshotSize int
+	// Timeout is how long the client tries to resume without hearing from the
+	// server: by default 15 s.
+	Timeout time.Duration
+
+	// Record is a folder for this client's replay, and for the desync reports of
+	// a server that has nowhere to write. It is made if need be. Each repair
+	// starts a new replay.
+	Record string
+	// PacketConn, if set, carries the packets in place of a socket of the
+	// client's own. The caller closes it after the client. Browsers cannot use it.
+	PacketConn net.PacketConn
+	// Logger receives the log. Nil logs nothing.
+	Logger *slog.Logger
+}
+
+// ReadTokenFile returns the token in a text file, without a byte order mark and
+// the white space around it.
+func ReadTokenFile(path string) (string, error) {
+	token, err := secret.ReadFile(path)
+	if err != nil {
+		return "", fmt.Errorf("token: %w", err)
+	}
+	return string(token), nil
+}

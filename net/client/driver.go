@@ -1,0 +1,190 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/replayfile"
+	"github.com/lockstep/lockstep/net/internal/archive"
+	"github.com/lockstep/lockstep/net/internal/link"
+	"github.com/lockstep/lockstep/net/internal/peer"
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+// machine is the part of a peer.Peer that does not depend on the game's types.
+type machine interface {
+	Connect(now time.Duration, l wire.Link)
+	Datagram(now time.Duration, b []byte)
+	Message(now time.Duration, lane wire.Lane, message []byte)
+	Disconnected(now time.Duration, err error)
+	Poll(now time.Duration)
+	Leave(now time.Duration)
+	State() peer.State
+	Err() error
+	Game() match.Game
+	Setup() match.Setup
+}
+
+// driver gives a client's state machine a lock, a clock, connections and a disk.
+type driver struct {
+	address string
+	dialer  dialer
+	log     *slog.Logger
+	files   *archive.Archive
+	epoch   time.Time
+
+	welcomed chan struct{}
+	closed   context.Context // ends when the machine has closed
+	cancel   context.CancelFunc
+	loops    sync.WaitGroup // the goroutines that feed the machine
+	jobs     sync.WaitGroup // those that it starts
+
+	mu          sync.Mutex
+	machine     machine
+	wasWelcomed bool
+	heard       time.Duration
+
+	inboxMu sync.Mutex
+	inbox   []arrival
+}
+
+// arrival is a datagram that came while the machine was busy. It keeps its time,
+// or a long frame would pass for a slow network.
+type arrival struct {
+	at time.Duration
+	b  []byte
+}
+
+const (
+	maxInbox     = 1024
+	pollInterval = 50 * time.Millisecond
+)
+
+func newDriver(url string, cfg *Config, game string) (*driver, error) {
+	u, err := link.ParseURL(url)
+	if err != nil {
+		return nil, err
+	}
+	d := &driver{address: u.Address, log: cfg.Logger, epoch: time.Now(), welcomed: make(chan struct{})}
+	if d.log == nil {
+		d.log = slog.New(slog.DiscardHandler)
+	}
+	if d.dialer, err = newDialer(u, cfg); err != nil {
+		return nil, err
+	}
+	if cfg.Record != "" {
+		if err := replayfile.CheckDir(cfg.Record); err != nil {
+			return nil, err
+		}
+	}
+	d.files = archive.New(cfg.Record, cmp.Or(cfg.Room, game), d.log)
+	return d, nil
+}
+
+func (d *driver) peerConfig(cfg *Config) peer.Config {
+	c := peer.Config{
+		Room: cfg.Room, Token: strings.TrimSpace(cfg.Token),
+		Wish:     wire.Wish{Players: cfg.Players, Slots: cfg.Slots, Ticks: cfg.Ticks, Seed: cfg.Seed, Settings: slices.Clone(cfg.Settings)},
+		Spectate: cfg.Spectate, SpectatorDelay: cfg.SpectatorDelay,
+		Lockstep: cfg.Lockstep, Window: cfg.Window, Delay: cfg.Delay, MaxDelay: cfg.MaxDelay, MaxSteps: cfg.MaxSteps,
+		KeepBytes: cfg.KeepBytes, MaxSnapshot: cfg.SnapshotSize, Timeout: cfg.Timeout,
+		Platform: match.LocalPlatform(),
+		Go: func(work, done func()) {
+			d.jobs.Go(func() {
+				work()
+				d.do(done)
+			})
+		},
+	}
+	if d.files != nil {
+		c.Hooks = peer.Hooks{
+			Begin:  func(tick int64, snapshot []byte) { d.files.Begin(d.machine.Game(), d.machine.Setup(), tick, snapshot) },
+			Record: d.files.Tick,
+			Report: d.files.Report,
+		}
+	}
+	return c
+}
+
+func (d *driver) now() time.Duration { return time.Since(d.epoch) }
+
+// lock gives the caller the machine, with every datagram so far delivered.
+func (d *driver) lock() {
+	d.mu.Lock()
+	d.deliver()
+}
+
+// unlock wakes whoever waits for the state that the machine is now in.
+func (d *driver) unlock() {
+	defer d.mu.Unlock()
+	switch state := d.machine.State(); {
+	case state == peer.Closed:
+		d.cancel()
+	case state == peer.Connected && !d.wasWelcomed:
+		d.wasWelcomed = true
+		close(d.welcomed)
+	}
+}
+
+func (d *driver) do(f func()) {
+	d.lock()
+	defer d.unlock()
+	f()
+}
+
+func (d *driver) deliver() {
+	d.inboxMu.Lock()
+	defer d.inboxMu.Unlock()
+	for _, a := range d.inbox {
+		d.heard = a.at
+		d.machine.Datagram(a.at, a.b)
+	}
+	clear(d.inbox)
+	d.inbox = d.inbox[:0]
+}
+
+// Datagram never waits for a frame to end: QUIC silently drops what is not read.
+func (d *driver) Datagram(b []byte) {
+	at := d.now()
+	d.inboxMu.Lock()
+	if len(d.inbox) < maxInbox {
+		d.inbox = append(d.inbox, arrival{at, b})
+	}
+	d.inboxMu.Unlock()
+	if d.mu.TryLock() {
+		defer d.unlock()
+		d.deliver()
+	}
+}
+
+func (d *driver) Message(lane wire.Lane, message []byte) {
+	at := d.now()
+	d.do(func() { d.machine.Message(at, lane, message) })
+}
+
+// poll keeps the client alive while the game does not call Update.
+func (d *driver) poll() {
+	ticker := time.NewTicker(pollInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-d.closed.Done():
+			return
+		case <-ticker.C:
+			d.do(func() { d.machine.Poll(d.now()) })
+		}
+	}
+}
+
+func (d *driver) close() error {
+	d.do(func() { d.machine.Leave(d.now()) })
+	d.loops.Wait()
+	d.jobs.Wait()
+	return d.files.Close()
+}

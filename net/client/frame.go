@@ -1,0 +1,96 @@
+package client
+
+import (
+	"time"
+
+	"github.com/lockstep/lockstep/net/internal/peer"
+)
+
+// Frame is what to draw. Its worlds and events are read-only, and valid until
+// the next Update.
+type Frame[W any] struct {
+	// Previous and Current are the worlds of Tick-1 and Tick. Both are nil until
+	// the match has started, or a late joiner has its world.
+	Previous, Current *W
+	// Blend, from 0 to 1, is how far from Previous to Current the present is.
+	Blend float64
+	// Tick is the number of Current, which may be predicted.
+	Tick int64
+	// Paused reports that the match stands still at a player's request.
+	Paused bool
+	// Over reports that the match has ended, and [Client.Result] is known.
+	Over bool
+	// Events are what has happened since the last Update.
+	Events []Event
+}
+
+// Event is something to tell the player about. What must affect the world
+// reaches the game's Step instead, through sim.Tick.
+type Event struct {
+	Kind EventKind
+	// Tick is when it happened, and Slot to whom, where that applies.
+	Tick int64
+	Slot int
+}
+
+// EventKind says what an [Event] is.
+type EventKind string
+
+// The kinds of event.
+const (
+	Started      EventKind = "started"      // this client has its first world
+	Joined       EventKind = "joined"       // a player took a slot
+	Left         EventKind = "left"         // a player is gone for good
+	Dropped      EventKind = "dropped"      // a player lost its connection
+	Rejoined     EventKind = "rejoined"     // a dropped player is back
+	Paused       EventKind = "paused"       // the match was paused
+	Resumed      EventKind = "resumed"      // the pause ended
+	Desynced     EventKind = "desynced"     // checksums differed
+	Repaired     EventKind = "repaired"     // this client's world was replaced by the agreed one
+	Disconnected EventKind = "disconnected" // this client lost its connection, and is trying to resume
+	Reconnected  EventKind = "reconnected"  // it has resumed
+)
+
+var eventKinds = [...]EventKind{
+	peer.Started: Started, peer.Joined: Joined, peer.Left: Left, peer.Dropped: Dropped,
+	peer.Rejoined: Rejoined, peer.Paused: Paused, peer.Resumed: Resumed, peer.Desynced: Desynced,
+	peer.Repaired: Repaired, peer.Disconnected: Disconnected, peer.Reconnected: Reconnected,
+}
+
+// Stats describes a client's link and its share of the match. Counts run from
+// the dial.
+type Stats struct {
+	// RoundTrip is the smoothed time to the server and back, and Jitter its mean
+	// deviation.
+	RoundTrip, Jitter time.Duration
+	// Loss is the recent share of datagrams lost, from 0 to 1, averaged over both
+	// directions.
+	Loss float64
+	// LastHeard is when the latest datagram came from the server.
+	LastHeard time.Time
+	// Delay is the input delay in ticks.
+	Delay int
+
+	// Tick is the newest tick that was simulated, Confirmed the newest whose inputs
+	// are final, Verified the newest that was simulated with them, and Agreed the
+	// newest whose checksum the room has accepted.
+	Tick, Confirmed, Verified, Agreed int64
+	// Checksum is that of the world of Verified.
+	Checksum uint64
+
+	// Rollbacks counts rollbacks. A depth is the ticks that one re-simulated.
+	Rollbacks                       int64
+	RollbackDepth, MaxRollbackDepth int // of the latest and of the deepest
+	MeanRollbackDepth               float64
+	// StalledTicks is how long the client has stood still for want of ticks.
+	StalledTicks int64
+	// Inputs counts this player's confirmed inputs, and LateInputs those of them
+	// that the server replaced.
+	Inputs, LateInputs int64
+
+	// Desyncs counts those in the room; Repairs and Reconnects are this client's.
+	Desyncs, Repairs, Reconnects int64
+	// SentBytes and ReceivedBytes are UDP payload, QUIC's own bytes included. A
+	// browser can count only the engine's messages.
+	SentBytes, ReceivedBytes int64
+}

@@ -1,0 +1,144 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"net"
+	"runtime/debug"
+	"time"
+
+	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/net/internal/link"
+	"github.com/lockstep/lockstep/net/internal/room"
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+// defaultRoom is the room of a client that names none.
+const defaultRoom = "default"
+
+// Request is what a client says of itself, for [Config.Admit] to judge. A player
+// who resumes after a lost connection is not judged again; a spectator may be.
+type Request struct {
+	// Room may be empty, which asks for the ticket's room, or else "default".
+	Room string
+	// Token is the client's Config.Token.
+	Token string
+	// Spectate reports that the client only wants to watch.
+	Spectate bool
+	// Game and Version name the client's game.
+	Game, Version string
+	// From is the client's address.
+	From net.Addr
+}
+
+// serve runs one connection from its hello to its end.
+func (s *Server) serve(conn link.Conn, from net.Addr, deadline time.Time) {
+	ctx, cancel := context.WithDeadline(s.closed, deadline)
+	defer cancel()
+	pump, seat, err := s.greet(ctx, conn, from)
+	if err != nil {
+		why, refused := errors.AsType[*wire.Error](err)
+		if refused {
+			s.refuse(from, why)
+		} else {
+			why = wire.Errorf(wire.Protocol, "no hello")
+		}
+		conn.Close(why.Code, why.Reason)
+		return
+	}
+	cancel()
+	pump.Run(seat, seat.maxFrame, seat.ended)
+}
+
+// greet reads the hello and finds the client a seat.
+func (s *Server) greet(ctx context.Context, conn link.Conn, from net.Addr) (*link.Pump, *seat, error) {
+	interrupted := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(interrupted)
+		why := s.impatience()
+		conn.Close(why.Code, why.Reason)
+	})
+	pump, message, err := link.Accept(conn, s.config.Limits.HelloSize)
+	if !stop() {
+		<-interrupted
+		return nil, nil, s.impatience()
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	hello, err := wire.ParseHello(message)
+	if err != nil {
+		return nil, nil, err
+	}
+	var admission room.Admission
+	rand.Read(admission.Secret[:])
+	if hello.Resuming() {
+		// A room holds no place for a spectator, who may simply come in again.
+		if seat, err := s.resume(pump, hello, admission); err != errGone || !hello.Spectate {
+			return pump, seat, err
+		}
+	}
+	ticket, err := s.admit(ctx, hello, from)
+	if err != nil {
+		return nil, nil, err
+	}
+	admission.Player = ticket.Player
+	seat, err := s.join(ticket.Room, pump, hello, admission)
+	if err == nil {
+		seat.host.log.Info("admitted", "player", ticket.Player, "slot", seat.slot, "from", from.String())
+	}
+	return pump, seat, err
+}
+
+// impatience says why the server no longer waits for a hello.
+func (s *Server) impatience() *wire.Error {
+	if s.closed.Err() != nil {
+		return errStopping
+	}
+	return wire.Errorf(wire.Timeout, "no hello within %v", s.config.Limits.HelloTimeout)
+}
+
+// admit returns a new client's ticket, with its room filled in.
+func (s *Server) admit(ctx context.Context, h *wire.Hello, from net.Addr) (t Ticket, err error) {
+	switch c := &s.config; {
+	case c.TokenKey != nil:
+		t, err = readToken(c.TokenKey, h.Token, time.Now(), c.Limits.TokenLifetime)
+	case c.Admit != nil:
+		t, err = s.ask(ctx, Request{Room: h.Room, Token: h.Token, Spectate: h.Spectate, Game: h.Game.Name, Version: h.Game.Version, From: from})
+	}
+	switch {
+	case err != nil:
+		return t, wire.Errorf(wire.Denied, "%s", text.Clip(err.Error(), 300))
+	case t.Room != "" && h.Room != "" && t.Room != h.Room:
+		return t, wire.Errorf(wire.Denied, "the token is for another room")
+	case t.Spectator && !h.Spectate:
+		return t, wire.Errorf(wire.Denied, "the token only allows watching")
+	}
+	t.Room = cmp.Or(t.Room, h.Room, defaultRoom)
+	if err := checkName("room", t.Room); err != nil {
+		return t, wire.Errorf(wire.Protocol, "%v", err)
+	}
+	return t, nil
+}
+
+// ask calls Config.Admit, whose panic costs one client its connection.
+func (s *Server) ask(ctx context.Context, r Request) (t Ticket, err error) {
+	defer func() {
+		if v := recover(); v != nil {
+			s.log.Error("Admit panicked", "panic", v, "stack", string(debug.Stack()))
+			err = errors.New("the server's check failed")
+		}
+	}()
+	return s.config.Admit(ctx, r)
+}
+
+// refuse counts and logs a refusal. Strangers decide how many there are, so the
+// log gets only so many a second.
+func (s *Server) refuse(from net.Addr, why *wire.Error) {
+	s.metrics.refusals.WithLabelValues(why.Code.String()).Inc()
+	if s.refusalLog.Allow() {
+		s.log.Warn("refused", "from", from.String(), "code", why.Code.String(), "reason", why.Reason)
+	}
+}

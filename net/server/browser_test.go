@@ -1,0 +1,89 @@
+package server_test
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/tls"
+	"errors"
+	"net"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/webtransport-go"
+
+	"github.com/lockstep/lockstep/net/client"
+	"github.com/lockstep/lockstep/net/internal/gate"
+	"github.com/lockstep/lockstep/net/internal/link"
+	"github.com/lockstep/lockstep/net/internal/nettest"
+	"github.com/lockstep/lockstep/net/internal/wire"
+	"github.com/lockstep/lockstep/net/server"
+)
+
+// browse opens a WebTransport session, and trusts what a browser would.
+func browse(t *testing.T, s *nettest.Server, origin string) (link.Conn, int) {
+	u := must(link.ParseURL(s.BrowserURL()))
+	socket := must(net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}))
+	transport := &quic.Transport{Conn: socket}
+	var q *quic.Conn
+	web := &webtransport.Transport{
+		TLSClientConfig: &tls.Config{InsecureSkipVerify: true, VerifyConnection: func(state tls.ConnectionState) error {
+			if !slices.Contains(u.Certificates, sha256.Sum256(state.PeerCertificates[0].Raw)) {
+				return errors.New("not a certificate of the URL")
+			}
+			return nil
+		}},
+		DialAddr: func(ctx context.Context, _ string, trust *tls.Config, c *quic.Config) (_ *quic.Conn, err error) {
+			q, err = transport.Dial(ctx, s.Addr(), trust, c)
+			return q, err
+		},
+	}
+	t.Cleanup(func() {
+		web.Close()
+		transport.Close()
+		socket.Close()
+	})
+	response, session, err := web.Dial(t.Context(), u.WebTransport(), http.Header{"Origin": {origin}})
+	if response == nil {
+		t.Fatal(err)
+	}
+	return gate.Session(session, q), response.StatusCode
+}
+
+func TestBrowserPlaysWithANativeClient(t *testing.T) {
+	nettest.NoLeaks(t)
+	s := nettest.Listen(t, server.Config{Origins: []string{"HTTPS://Play.Example:443/"}, Room: server.RoomConfig{Ticks: 60}})
+	native := nettest.Join(t, s.BrowserURL(), game, client.Config{})
+	conn, _ := browse(t, s, "https://play.example")
+	stats := nettest.Drive(t, conn)
+	if r := native.Finish(client.Completed); stats.Verified != 60 || stats.Checksum != r.Checksum || stats.Rollbacks == 0 || len(r.Desyncs) != 0 {
+		t.Errorf("the browser has %+v, the native client %+v", stats, r)
+	}
+}
+
+func TestBrowserIsToldWhyItIsRefused(t *testing.T) {
+	nettest.NoLeaks(t)
+	s := nettest.Listen(t, server.Config{Origins: []string{"*"}, TokenKey: key})
+	conn, _ := browse(t, s, "https://any.example")
+	lanes(t, conn).Write(hello(func(*wire.Hello) {}))
+	wantClosed(t, conn, "denied", "needs a join token")
+
+	s = nettest.Listen(t, server.Config{Origins: []string{"*"}, Limits: server.Limits{Connections: 1}})
+	sit(t, s, client.Config{})
+	conn, _ = browse(t, s, "https://any.example")
+	wantClosed(t, conn, "full", "limit of 1 connections")
+}
+
+func TestOtherOriginsAreRefused(t *testing.T) {
+	nettest.NoLeaks(t)
+	for _, allowed := range [][]string{nil, {"https://play.example"}} {
+		s := nettest.Listen(t, server.Config{Origins: allowed})
+		for _, origin := range []string{"https://play.example:8443", "http://play.example", "null"} {
+			if _, status := browse(t, s, origin); status != http.StatusForbidden {
+				t.Errorf("with %q allowed, %s got %d", allowed, origin, status)
+			}
+		}
+		nettest.Await(t, "the connections to end", func() bool { return s.Stats().Connections == 0 })
+	}
+}

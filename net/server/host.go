@@ -1,0 +1,286 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/lockstep/lockstep/net/internal/archive"
+	"github.com/lockstep/lockstep/net/internal/room"
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+// host drives one room's state machine: it gives it a lock, a clock and a disk.
+// Hosts share nothing but counters, so a busy or broken one holds up no other.
+type host struct {
+	server  *Server
+	name    string
+	config  RoomConfig
+	created bool // by CreateRoom
+	log     *slog.Logger
+	files   *archive.Archive
+	work    sync.WaitGroup // the machine's background jobs
+	over    atomic.Bool    // takes no new clients
+	wake    chan struct{}
+
+	mu             sync.Mutex
+	machine        *room.Room // nil until the first player has said which game it is
+	due            time.Duration
+	ended          bool // the machine must not be called again
+	seats          map[*seat]struct{}
+	secrets        map[wire.Secret]struct{}
+	counted        room.Stats // what the metrics have seen
+	sent, received flow       // what they have not
+	started        bool
+	result         wire.Result
+}
+
+// errOver tells a client's goroutine that it came a moment too late for a room.
+var errOver = errors.New("the room is over")
+
+func newHost(s *Server, name string, c RoomConfig, created bool) *host {
+	log := s.log.With("room", name)
+	return &host{
+		server: s, name: name, config: c, created: created, log: log,
+		files:   archive.New(s.config.Record, name, log),
+		wake:    make(chan struct{}, 1),
+		due:     s.now() + cmp.Or(c.StartTimeout, 10*time.Minute),
+		seats:   map[*seat]struct{}{},
+		secrets: map[wire.Secret]struct{}{},
+	}
+}
+
+// run is the room's clock. It returns when the room is empty and its files are whole.
+func (h *host) run() {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for {
+		due, ended := h.advance()
+		if ended {
+			break
+		}
+		timer.Reset(due - h.server.now())
+		select {
+		case <-timer.C:
+		case <-h.wake:
+		}
+	}
+	h.server.metrics.count(&h.counted, room.Stats{})
+	h.server.forget(h.secrets)
+	h.work.Wait()
+	h.conclude(h.files.Close())
+}
+
+func (h *host) advance() (due time.Duration, ended bool) {
+	h.do(func() {
+		now := h.server.now()
+		switch {
+		case now < h.due:
+		case h.machine == nil:
+			h.ended = true // nobody came
+		default:
+			if h.started {
+				h.server.metrics.lateness.Observe((now - h.due).Seconds())
+			}
+			h.machine.Advance(now)
+			h.due = h.machine.Due()
+			h.count()
+		}
+	})
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.due, h.ended
+}
+
+// do runs f under the room's lock, unless the room has ended. A panic ends this
+// room alone.
+func (h *host) do(f func()) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.ended {
+		return
+	}
+	defer func() {
+		if v := recover(); v != nil {
+			h.crash(v, debug.Stack())
+		}
+		if h.ended {
+			h.over.Store(true)
+			h.rouse()
+		}
+	}()
+	f()
+	if h.machine == nil || h.ended {
+		return
+	}
+	if h.machine.Done() {
+		h.count()
+		h.ended = true
+	} else if due := h.machine.Due(); due < h.due {
+		h.due = due
+		h.rouse()
+	}
+}
+
+// count brings the metrics up to date.
+func (h *host) count() {
+	m := h.server.metrics
+	m.count(&h.counted, h.machine.Stats())
+	h.sent.flush(m.sent, m.sentBytes)
+	h.received.flush(m.received, m.receivedBytes)
+}
+
+func (h *host) rouse() {
+	select {
+	case h.wake <- struct{}{}:
+	default:
+	}
+}
+
+// crash ends a room whose machine can no longer be trusted.
+func (h *host) crash(value any, stack []byte) {
+	h.log.Error("room panicked", "panic", value, "stack", string(stack))
+	h.ended = true
+	h.result = wire.Result{Outcome: wire.Crashed, Tick: h.counted.Tick, Reason: fmt.Sprint(value)}
+	for s := range h.seats {
+		s.link.Close(wire.Failed, "the room failed on the server")
+	}
+}
+
+// background is the machine's wire.Go.
+func (h *host) background(work, done func()) {
+	h.work.Go(func() {
+		defer func() {
+			if v := recover(); v != nil {
+				stack := debug.Stack()
+				h.do(func() { h.crash(v, stack) })
+			}
+		}()
+		work()
+		h.do(done)
+	})
+}
+
+func (h *host) join(link wire.Link, hello *wire.Hello, a room.Admission) (s *seat, err error) {
+	err = errOver
+	h.do(func() {
+		// This is the answer if the machine panics. Trying again would repeat that.
+		err = wire.Errorf(wire.Failed, "the room failed on the server")
+		switch {
+		case h.over.Load():
+			err = errOver
+		case h.machine != nil:
+			s, err = h.seat(link, hello, a)
+		case hello.Spectate:
+			err = wire.Errorf(wire.Gone, "no player has joined the room yet")
+		default:
+			s, err = h.seatFirst(link, hello, a)
+		}
+	})
+	return s, err
+}
+
+func (h *host) resume(link wire.Link, hello *wire.Hello, a room.Admission) (s *seat, err error) {
+	err = errGone
+	h.do(func() {
+		if h.machine.Knows(hello.Secret) {
+			s, err = h.seat(link, hello, a)
+		}
+	})
+	return s, err
+}
+
+// seatFirst makes the machine. If its first player is refused after all, the
+// room is as if that player had never come.
+func (h *host) seatFirst(link wire.Link, hello *wire.Hello, a room.Admission) (s *seat, err error) {
+	if h.machine, err = h.newMachine(hello); err == nil {
+		s, err = h.seat(link, hello, a)
+	}
+	if err != nil {
+		h.machine, h.ended = nil, !h.created
+		return nil, err
+	}
+	h.server.roomsMade.Add(1)
+	return s, nil
+}
+
+func (h *host) newMachine(hello *wire.Hello) (m *room.Room, err error) {
+	server := &h.server.config
+	c := h.config.rules(&server.Limits, hello.Wish)
+	if c.Referee, err = refereeOf(server.Referees, &hello.Game); err != nil {
+		return nil, err
+	}
+	c.Game = hello.Game
+	if c.Referee != nil {
+		c.Game = c.Referee.Game // with a schema that no client made up
+	}
+	c.Setup.Seed = cmp.Or(c.Setup.Seed, rand.Uint64())
+	c.KeepEmpty = h.created
+	c.ShareReports = h.files == nil
+	c.Go = h.background
+	c.Hooks = room.Hooks{
+		Started: func() {
+			h.started = true
+			h.files.Begin(c.Game, c.Setup, 0, nil)
+			h.log.Info("match started", "game", c.Game.Name, "version", c.Game.Version, "slots", c.Setup.Slots, "refereed", c.Referee != nil)
+		},
+		Event: h.event,
+		Finished: func(r wire.Result) {
+			h.result = r
+			h.over.Store(true)
+		},
+	}
+	if h.files != nil {
+		c.Hooks.Record, c.Hooks.Keyframe, c.Hooks.Report = h.files.Tick, h.files.Keyframe, h.files.Report
+	}
+	if m, err = room.New(c, h.server.now()); err != nil {
+		return nil, wire.Errorf(wire.Protocol, "cannot make the room: %v", err)
+	}
+	c.Setup = m.Setup() // with its defaults, for the hook
+	return m, nil
+}
+
+func (h *host) event(e room.Event) {
+	switch e.Kind {
+	case room.Kicked:
+		h.kicked(e.Slot, e.Code, e.Reason)
+	case room.Desynced:
+		h.log.Warn("desync", "tick", e.Tick, "slot", e.Slot)
+	case room.Paused, room.Resumed:
+		h.log.Debug(e.Kind.String(), "tick", e.Tick, "slot", e.Slot)
+	default:
+		h.log.Info(e.Kind.String(), "tick", e.Tick, "slot", e.Slot)
+	}
+}
+
+func (h *host) kicked(slot int, code wire.Code, reason string) {
+	h.server.metrics.refusals.WithLabelValues(code.String()).Inc()
+	if h.server.refusalLog.Allow() {
+		h.log.Warn("disconnected", "slot", slot, "code", code.String(), "reason", reason)
+	}
+}
+
+// close ends the room at once. With lobbyOnly it spares a running match.
+func (h *host) close(lobbyOnly bool) {
+	h.do(func() {
+		if lobbyOnly && h.started {
+			return
+		}
+		if h.machine != nil {
+			h.machine.Close(h.server.now(), errStopping.Code, errStopping.Reason)
+			h.count()
+		}
+		h.ended = true
+	})
+}
+
+// stop ends the match at its current tick, and lets the clients have the result.
+func (h *host) stop() {
+	h.do(func() { h.machine.Stop(h.server.now(), errStopping.Reason) })
+}

@@ -1,0 +1,150 @@
+// Package server hosts the rooms of any game on one UDP port, for native
+// clients over QUIC and for browsers over WebTransport.
+//
+// A room turns its players' inputs into one stream of confirmed ticks and
+// compares their checksums. It needs none of the game's code for that; given a
+// [Referee], it also runs the game. Matchmaking is left to the embedding program,
+// and flags, signals and Agones to package servercmd.
+package server
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/lockstep/lockstep/net/internal/certs"
+	"github.com/lockstep/lockstep/net/internal/gate"
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+// Server is a running server. Its methods are safe for concurrent use.
+type Server struct {
+	config       Config
+	log          *slog.Logger
+	refusalLog   *rate.Limiter
+	metrics      *metrics
+	epoch        time.Time
+	socket       net.PacketConn
+	certificates certs.Source
+	gate         *gate.Gate
+
+	closed    context.Context
+	cancel    context.CancelFunc
+	closeOnce sync.Once
+	hosts     sync.WaitGroup
+	roomsMade atomic.Int64
+
+	// A room may take mu while it holds its own lock, but not the other way round.
+	mu        sync.Mutex
+	rooms     map[string][]*host // oldest first; all but the last are over
+	roomCount int
+	secrets   map[wire.Secret]*host
+	draining  bool
+}
+
+// Listen starts a server, which runs until [Server.Shutdown] or [Server.Close].
+func Listen(c Config) (*Server, error) {
+	if err := c.complete(); err != nil {
+		return nil, err
+	}
+	s := &Server{
+		config: c, log: c.Logger, refusalLog: rate.NewLimiter(10, 50), epoch: time.Now(),
+		rooms: map[string][]*host{}, secrets: map[wire.Secret]*host{},
+	}
+	s.metrics = newMetrics(s)
+	var err error
+	if c.CertFile != "" {
+		s.certificates, err = certs.Files(c.CertFile, c.KeyFile, s.log)
+	} else {
+		s.certificates, err = certs.SelfSigned(c.KeyFile)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if s.socket, err = c.bind(); err != nil {
+		return nil, err
+	}
+	s.closed, s.cancel = context.WithCancel(context.Background())
+	s.gate, err = gate.Listen(s.socket, gate.Config{
+		Certificates:   s.certificates,
+		Origins:        c.Origins,
+		MaxConnections: c.Limits.Connections,
+		MaxPerAddress:  c.Limits.ConnectionsPerAddress,
+		HelloTimeout:   c.Limits.HelloTimeout,
+		Serve:          s.serve,
+		Refused:        s.refuse,
+	})
+	if err != nil {
+		s.cancel()
+		s.unbind()
+		return nil, fmt.Errorf("listen: %w", err)
+	}
+	if !isLoopback(s.Addr()) && gate.SmallBuffer(s.socket) {
+		s.log.Warn("the UDP receive buffer is small, so packets may be lost under load; set net.core.rmem_max and net.core.wmem_max to 7500000")
+	}
+	return s, nil
+}
+
+// now is the clock of every room, so that rooms of one tick rate wake together.
+func (s *Server) now() time.Duration { return time.Since(s.epoch) }
+
+// farewell is how long the clients of a stopped match get to collect its result.
+const farewell = 3 * time.Second
+
+// Shutdown drains the server and then closes it. It refuses new rooms, closes
+// those that have not started, and waits for the running matches. If ctx ends
+// first, it stops them at their current tick, gives their clients up to 3 s to
+// take the result, and returns the error of ctx. [Server.Close] cuts all that short.
+func (s *Server) Shutdown(ctx context.Context) error {
+	defer s.Close()
+	var calls sync.WaitGroup
+	defer calls.Wait()
+	for _, h := range s.drain() {
+		h.close(true)
+	}
+	idle := make(chan struct{})
+	calls.Go(func() {
+		s.hosts.Wait()
+		close(idle)
+	})
+	select {
+	case <-idle:
+		return nil
+	case <-ctx.Done():
+	}
+	running := false
+	for _, h := range s.drain() {
+		running = running || !h.over.Load()
+		h.stop()
+	}
+	select {
+	case <-idle:
+	case <-time.After(farewell):
+		s.Close()
+	}
+	if !running {
+		return nil
+	}
+	return ctx.Err()
+}
+
+// Close ends every match at once. When it returns, the replays are whole, every
+// result is delivered, and no goroutine of the server is left.
+func (s *Server) Close() (err error) {
+	s.closeOnce.Do(func() {
+		for _, h := range s.drain() {
+			h.close(false)
+		}
+		s.cancel()
+		s.gate.Close()
+		s.hosts.Wait()
+		err = s.unbind()
+	})
+	return err
+}

@@ -1,0 +1,62 @@
+package servercmd
+
+import (
+	"context"
+	"encoding/hex"
+	"sync"
+	"time"
+
+	"github.com/lockstep/lockstep/internal/agones"
+	"github.com/lockstep/lockstep/net/internal/link"
+	"github.com/lockstep/lockstep/net/server"
+)
+
+// joinFleet reports health while alive lasts, and follows the allocation while
+// serving does. It calls over when the allocation has ended. The result tells
+// Agones that the server is done, and is for after the drain.
+func (o *options) joinFleet(alive, serving context.Context, helpers *sync.WaitGroup, s *server.Server, over func()) (leave func(context.Context)) {
+	log := o.config.Logger
+	sidecar := agones.New(o.agonesPort, log)
+	sidecar.Patience, sidecar.Linger = o.agonesPatience, o.agonesLinger
+	helpers.Go(func() {
+		defer sidecar.Close()
+		sidecar.Ping(alive, func() bool { return s.Stats().Healthy })
+	})
+	helpers.Go(func() {
+		if sidecar.Serve(serving, agones.Server{
+			Annotations: func(address string) map[string]string { return o.annotations(s, address) },
+			Rooms:       func() (int, int64) { stats := s.Stats(); return stats.Rooms, stats.RoomsUsed },
+		}) == nil {
+			log.Info("the allocation is over")
+			over()
+		}
+	})
+	return func(ctx context.Context) {
+		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		if sidecar.Shutdown(ctx) != nil {
+			log.Warn("Agones was not told of the shutdown")
+		}
+	}
+}
+
+// annotations returns what a matchmaker hands to the players of an allocation.
+func (o *options) annotations(s *server.Server, assigned string) map[string]string {
+	values := map[string]string{}
+	u, err := link.ParseURL(s.BrowserURL())
+	if err != nil {
+		return values
+	}
+	if u.Pin != nil {
+		values["lockstep-pin"] = hex.EncodeToString(u.Pin[:])
+	}
+	if o.config.PublicAddress == "" {
+		u.Address = assigned
+	}
+	if u.Address != "" {
+		values["lockstep-browser-url"] = u.String()
+		u.Certificates = nil
+		values["lockstep-url"] = u.String()
+	}
+	return values
+}
