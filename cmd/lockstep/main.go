@@ -36,5 +36,6 @@ any other failure.`,
 	}
 	root.AddCommand(crossarchCommand(), vetCommand())
 	root.AddCommand(replayCommand())
+	root.AddCommand(tokenCommand(), loadCommand())
 	return root
 }
