@@ -49,6 +49,9 @@ const (
 // for their tick. The command was not sent; try again after some ticks.
 var ErrBudget = peer.ErrBudget
 
+// ErrClosed is the error of [Client.Update] after [Client.Close].
+var ErrClosed = peer.ErrLeft
+
 // Error is a refusal by the server, or the end of a connection for good.
 type Error struct {
 	// Code is the kind of cause, for the program.
