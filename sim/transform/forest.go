@@ -20,8 +20,8 @@ type node struct {
 	marked            bool
 }
 
-// forest is the hierarchy in terms of row numbers. An edit costs the size of
-// the subtree that it moves.
+// forest is the hierarchy in terms of row numbers. An edit costs at most the
+// size of the subtree that it moves.
 type forest struct {
 	nodes   []node
 	levels  [][]kernel.Job // by distance from the root, so the jobs of a level are independent
@@ -40,10 +40,11 @@ func (f *forest) reset() {
 	f.orphans = none
 }
 
-// grow adds roots until there are n rows. They have no level until settled.
+// grow adds roots until there are n rows. They wait for settle.
 func (f *forest) grow(n int) {
 	for len(f.nodes) < n {
 		f.nodes = append(f.nodes, node{parent: none, child: none, level: none})
+		f.mark(int32(len(f.nodes) - 1))
 	}
 }
 
@@ -64,7 +65,8 @@ func (f *forest) head(parent int32) *int32 {
 	return &f.nodes[parent].child
 }
 
-// link gives row another parent. The caller marks the row and settles.
+// link gives row another parent. If that changes its level, as some link on
+// every cycle must, the row waits for settle.
 func (f *forest) link(row, parent int32) {
 	n := &f.nodes[row]
 	if n.parent != none {
@@ -86,6 +88,18 @@ func (f *forest) link(row, parent int32) {
 		}
 		*head = row
 	}
+	if n.level != none && n.level == f.levelBelow(parent) {
+		f.levels[n.level][n.place].Parent = parent
+	} else {
+		f.mark(row)
+	}
+}
+
+func (f *forest) levelBelow(parent int32) int32 {
+	if parent < 0 {
+		return 0
+	}
+	return f.nodes[parent].level + 1
 }
 
 func (f *forest) mark(row int32) {
@@ -159,10 +173,7 @@ func (f *forest) onCycle() int32 {
 // place puts row one level below its parent.
 func (f *forest) place(row int32) {
 	n := &f.nodes[row]
-	level := int32(0)
-	if n.parent >= 0 {
-		level = f.nodes[n.parent].level + 1
-	}
+	level := f.levelBelow(n.parent)
 	job := kernel.Job{Row: row, Parent: n.parent}
 	if level == n.level {
 		f.levels[level][n.place] = job

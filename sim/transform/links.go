@@ -3,6 +3,7 @@ package transform
 import (
 	"fmt"
 
+	"github.com/lockstep/lockstep/internal/kernel"
 	"github.com/lockstep/lockstep/internal/paged"
 	"github.com/lockstep/lockstep/internal/store"
 	"github.com/lockstep/lockstep/sim/ecs"
@@ -16,6 +17,9 @@ type links struct {
 	owners   mirror[store.Handle]
 	children mirror[store.Handle]
 	parents  mirror[ecs.Parent]
+
+	suspects []kernel.Job // rows, and then the parents that they should have
+	changed  []int32
 }
 
 func (l *links) reset() {
@@ -33,58 +37,81 @@ func (l *links) look(owners *paged.Array[store.Handle], parents *store.Column[ec
 	return a || b || c
 }
 
-// update follows a look. It leaves every row marked whose entity or chain of
-// ancestors may have changed, and panics on a cycle.
+// update follows a look. It leaves every row marked that has another entity or
+// another parent, and panics on a cycle.
 func (l *links) update(owners *paged.Array[store.Handle], index store.Index, parents *store.Column[ecs.Parent]) {
 	handles := owners.Rows()
-	parentOf := func(row int32) int32 {
-		p, _ := parents.Get(handles[row])
-		if p.Entity.IsZero() {
-			return none
-		}
-		if parent, ok := index.Row(handle(p.Entity)); ok {
-			return int32(parent)
-		}
-		return missing
-	}
-
-	// A row with another owner is cut out of the forest, and linked again below.
 	l.grow(len(handles))
-	arrivals := false
-	l.owners.update(owners, func(row int, _ store.Handle) {
-		for n := &l.nodes[row]; n.child != none; {
-			l.mark(n.child)
-			l.link(n.child, none)
+	l.findSuspects(owners, index, parents)
+
+	// This loop only reads, so that its cache misses overlap.
+	linkIndex, values := parents.Index(), parents.Values.Rows()
+	for i := range l.suspects {
+		s := &l.suspects[i]
+		s.Parent = none
+		if int(s.Row) >= len(handles) {
+			continue
 		}
-		l.link(int32(row), none)
-		l.mark(int32(row))
-		arrivals = arrivals || row < len(handles)
-	})
+		if at, ok := linkIndex.Row(handles[s.Row]); ok && !values[at].Entity.IsZero() {
+			s.Parent = missing
+			if parent, ok := index.Row(handle(values[at].Entity)); ok {
+				s.Parent = int32(parent)
+			}
+		}
+	}
+	for _, s := range l.suspects {
+		if s.Parent != l.nodes[s.Row].parent {
+			l.link(s.Row, s.Parent)
+			l.changed = append(l.changed, s.Row)
+		}
+	}
+
 	l.shrink(len(handles))
-
-	check := func(child store.Handle) {
-		if row, ok := index.Row(child); ok && parentOf(int32(row)) != l.nodes[row].parent {
-			l.mark(int32(row))
-		}
-	}
-	children := parents.Owners.Rows()
-	checkRow := func(row int) {
-		if row < len(children) {
-			check(children[row])
-		}
-	}
-	l.children.update(&parents.Owners, func(row int, old store.Handle) { check(old); checkRow(row) })
-	l.parents.update(&parents.Values, func(row int, _ ecs.Parent) { checkRow(row) })
-	for row := l.orphans; arrivals && row != none; row = l.nodes[row].next {
-		check(handles[row])
-	}
-
-	for _, row := range l.marked {
-		l.link(row, parentOf(row))
-	}
 	if !l.settle() {
 		panicCycle(entity(handles[l.onCycle()]))
 	}
+	for _, row := range l.changed {
+		if int(row) < len(handles) {
+			l.mark(row)
+		}
+	}
+}
+
+// findSuspects updates the mirrors. It lists the rows with another entity in
+// changed, and in suspects every row whose link may be out of date.
+func (l *links) findSuspects(owners *paged.Array[store.Handle], index store.Index, parents *store.Column[ecs.Parent]) {
+	l.suspects, l.changed = l.suspects[:0], l.changed[:0]
+	suspect := func(row int32) { l.suspects = append(l.suspects, kernel.Job{Row: row}) }
+	suspectAll := func(first int32) {
+		for row := first; row != none; row = l.nodes[row].next {
+			suspect(row)
+		}
+	}
+	suspectEntity := func(h store.Handle) {
+		if row, ok := index.Row(h); ok {
+			suspect(int32(row))
+		}
+	}
+	children := parents.Owners.Rows()
+
+	l.owners.update(owners, func(row int, _ store.Handle) { l.changed = append(l.changed, int32(row)) })
+	for _, row := range l.changed {
+		suspect(row)
+		suspectAll(l.nodes[row].child)
+	}
+	if len(l.changed) > 0 {
+		suspectAll(l.orphans)
+	}
+	l.children.update(&parents.Owners, func(row int, old store.Handle) {
+		if suspectEntity(old); row < len(children) {
+			suspectEntity(children[row])
+		}
+	})
+	l.parents.update(&parents.Values, func(row int, _ ecs.Parent) {
+		if row < len(children) {
+			suspectEntity(children[row])
+		}
+	})
 }
 
 func panicCycle(e ecs.Entity) { panic(fmt.Sprintf("transform: parent cycle through %v", e)) }
