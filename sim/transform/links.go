@@ -24,9 +24,9 @@ type links struct {
 
 func (l *links) reset() {
 	l.forest.reset()
-	l.owners.then, l.owners.rows = l.owners.then[:0], l.owners.rows[:0]
-	l.children.then, l.children.rows = l.children.then[:0], l.children.rows[:0]
-	l.parents.then, l.parents.rows = l.parents.then[:0], l.parents.rows[:0]
+	l.owners.reset()
+	l.children.reset()
+	l.parents.reset()
 }
 
 // look reports whether the hierarchy may have changed since the last update.
@@ -42,7 +42,10 @@ func (l *links) look(owners *paged.Array[store.Handle], parents *store.Column[ec
 func (l *links) update(owners *paged.Array[store.Handle], index store.Index, parents *store.Column[ecs.Parent]) {
 	handles := owners.Rows()
 	l.grow(len(handles))
-	l.findSuspects(owners, index, parents)
+	l.owners.update(owners)
+	l.children.update(&parents.Owners)
+	l.parents.update(&parents.Values)
+	l.findSuspects(index, parents.Owners.Rows())
 
 	// This loop only reads, so that its cache misses overlap.
 	linkIndex, values := parents.Index(), parents.Values.Rows()
@@ -59,6 +62,7 @@ func (l *links) update(owners *paged.Array[store.Handle], index store.Index, par
 			}
 		}
 	}
+	l.changed = append(l.changed[:0], l.owners.changed...)
 	for _, s := range l.suspects {
 		if s.Parent != l.nodes[s.Row].parent {
 			l.link(s.Row, s.Parent)
@@ -77,41 +81,38 @@ func (l *links) update(owners *paged.Array[store.Handle], index store.Index, par
 	}
 }
 
-// findSuspects updates the mirrors. It lists the rows with another entity in
-// changed, and in suspects every row whose link may be out of date.
-func (l *links) findSuspects(owners *paged.Array[store.Handle], index store.Index, parents *store.Column[ecs.Parent]) {
-	l.suspects, l.changed = l.suspects[:0], l.changed[:0]
-	suspect := func(row int32) { l.suspects = append(l.suspects, kernel.Job{Row: row}) }
-	suspectAll := func(first int32) {
+// findSuspects lists every row whose link may be out of date, some of them twice.
+func (l *links) findSuspects(index store.Index, children []store.Handle) {
+	suspects := l.suspects[:0]
+	add := func(row int32) { suspects = append(suspects, kernel.Job{Row: row}) }
+	addSiblings := func(first int32) {
 		for row := first; row != none; row = l.nodes[row].next {
-			suspect(row)
+			add(row)
 		}
 	}
-	suspectEntity := func(h store.Handle) {
+	addEntity := func(h store.Handle) {
 		if row, ok := index.Row(h); ok {
-			suspect(int32(row))
+			add(int32(row))
 		}
 	}
-	children := parents.Owners.Rows()
-
-	l.owners.update(owners, func(row int, _ store.Handle) { l.changed = append(l.changed, int32(row)) })
-	for _, row := range l.changed {
-		suspect(row)
-		suspectAll(l.nodes[row].child)
+	for _, row := range l.owners.changed {
+		add(row)
+		addSiblings(l.nodes[row].child)
 	}
-	if len(l.changed) > 0 {
-		suspectAll(l.orphans)
+	if len(l.owners.changed) > 0 {
+		addSiblings(l.orphans)
 	}
-	l.children.update(&parents.Owners, func(row int, old store.Handle) {
-		if suspectEntity(old); row < len(children) {
-			suspectEntity(children[row])
+	for _, h := range l.children.lost {
+		addEntity(h)
+	}
+	for _, changed := range [...][]int32{l.children.changed, l.parents.changed} {
+		for _, row := range changed {
+			if int(row) < len(children) {
+				addEntity(children[row])
+			}
 		}
-	})
-	l.parents.update(&parents.Values, func(row int, _ ecs.Parent) {
-		if row < len(children) {
-			suspectEntity(children[row])
-		}
-	})
+	}
+	l.suspects = suspects
 }
 
 func panicCycle(e ecs.Entity) { panic(fmt.Sprintf("transform: parent cycle through %v", e)) }

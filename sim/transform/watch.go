@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/lockstep/lockstep/internal/paged"
@@ -38,42 +39,65 @@ func (w *watch) rows(page, n int) (lo, hi int) {
 // differ and what they held.
 type mirror[T comparable] struct {
 	watch
-	rows []T
+	copied []T
+
+	changed []int32 // the rows that the last update found new, gone or different
+	lost    []T     // the values that it found overwritten or gone
 }
 
-// update brings the copy up to date with a, which look has just seen. It first
-// calls changed for each row that is new, gone or different, with the zero
-// value as the old value of a new row.
-func (m *mirror[T]) update(a *paged.Array[T], changed func(row int, old T)) {
-	rows, known := a.Rows(), len(m.rows)
-	for row := len(rows); row < known; row++ {
-		changed(row, m.rows[row])
-	}
+func (m *mirror[T]) reset() { m.then, m.copied = m.then[:0], m.copied[:0] }
+
+// update brings the copy up to date with a, which look has just seen.
+func (m *mirror[T]) update(a *paged.Array[T]) {
+	rows := a.Rows()
+	common := min(len(rows), len(m.copied))
+	m.changed, m.lost = m.changed[:0], m.lost[:0]
 	for page := range m.now {
 		if !m.differs(page) {
 			continue
 		}
-		lo, hi := m.watch.rows(page, min(len(rows), known))
-		for row := mismatch(m.rows, rows, lo, hi); row < hi; row = mismatch(m.rows, rows, row+1, hi) {
-			changed(row, m.rows[row])
-			m.rows[row] = rows[row]
+		for lo, hi := m.rows(page, common); lo < hi; lo += stride {
+			if lo+stride > hi || *(*[stride]T)(rows[lo:]) != *(*[stride]T)(m.copied[lo:]) {
+				m.compare(rows[lo:min(lo+stride, hi)], lo)
+			}
 		}
 	}
-	var zero T
-	for row := known; row < len(rows); row++ {
-		changed(row, zero)
+	for _, row := range m.changed {
+		m.lost = append(m.lost, m.copied[row])
+		m.copied[row] = rows[row]
 	}
-	known = min(known, len(rows))
-	m.rows = append(m.rows[:known], rows[known:]...)
+	for row := common; row < max(len(rows), len(m.copied)); row++ {
+		m.changed = append(m.changed, int32(row))
+	}
+	m.lost = append(m.lost, m.copied[common:]...)
+	m.copied = append(m.copied[:common], rows[common:]...)
 	remember(&m.watch, a)
 }
 
-// mismatch returns the first index from lo up to hi at which a and b differ, or
-// hi. Whole runs are compared as arrays, which the runtime does with vectors.
-func mismatch[T comparable](a, b []T, lo, hi int) int {
-	const run = 32
-	for lo+run <= hi && *(*[run]T)(a[lo:]) == *(*[run]T)(b[lo:]) {
-		lo += run
+// compare lists which of a run of rows differ. It has no branch to mispredict
+// until it knows them all.
+func (m *mirror[T]) compare(rows []T, first int) {
+	var different uint32
+	for i, old := range m.copied[first:][:len(rows)] {
+		var bit uint32
+		if old != rows[i] {
+			bit = 1
+		}
+		different |= bit << (i & (stride - 1))
+	}
+	for ; different != 0; different &= different - 1 {
+		m.changed = append(m.changed, int32(first+bits.TrailingZeros32(different)))
+	}
+}
+
+// stride is how many rows are compared as one array, which the runtime does with
+// vector instructions.
+const stride = 32
+
+// mismatch returns the first index from lo up to hi at which a and b differ, or hi.
+func mismatch(a, b []store.Handle, lo, hi int) int {
+	for lo+stride <= hi && *(*[stride]store.Handle)(a[lo:]) == *(*[stride]store.Handle)(b[lo:]) {
+		lo += stride
 	}
 	for lo < hi && a[lo] == b[lo] {
 		lo++
