@@ -10,7 +10,7 @@ import (
 	"github.com/lockstep/lockstep/fixed"
 )
 
-var everyAngle = flag.Bool("every-angle", false, "compare the kernels on all 2^32 angles, which takes minutes")
+var everyAngle = flag.Bool("every-angle", false, "compare the kernels on every angle of a quarter turn, which takes over a minute")
 
 type global2 = struct{ Matrix fixed.Matrix3 }
 type global3 = struct{ Matrix fixed.Matrix4 }
@@ -119,9 +119,9 @@ func TestGoldenKernelsEqualTheReference(t *testing.T) {
 // The vector loops evaluate the sine table in their own way.
 func TestKernelsRoundAnglesAlike(t *testing.T) {
 	const n = 1 << 12
-	stride := uint64(4099)
-	if *everyAngle {
-		stride = 1
+	stride, end := uint64(4099), uint64(fixed.Turn)
+	if *everyAngle { // the other quadrants are folded onto this one
+		stride, end = 1, uint64(fixed.QuarterTurn)+1
 	} else if testing.Short() {
 		stride = 65537
 	}
@@ -131,7 +131,7 @@ func TestKernelsRoundAnglesAlike(t *testing.T) {
 		locals[i].Scale = fixed.Vector2{X: fixed.One, Y: fixed.One}
 	}
 	defer Use(active)
-	for first := uint64(0); first < 1<<32; first += n * stride {
+	for first := uint64(0); first < end; first += n * stride {
 		for i := range locals {
 			locals[i].Rotation = fixed.Angle(first + uint64(i)*stride)
 		}

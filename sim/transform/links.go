@@ -45,7 +45,7 @@ func (l *links) update(owners *paged.Array[store.Handle], index store.Index, par
 	l.owners.update(owners)
 	l.children.update(&parents.Owners)
 	l.parents.update(&parents.Values)
-	l.findSuspects(index, parents.Owners.Rows())
+	l.suspects = l.findSuspects(index, parents.Owners.Rows())
 
 	// This loop only reads, so that its cache misses overlap.
 	linkIndex, values := parents.Index(), parents.Values.Rows()
@@ -81,8 +81,8 @@ func (l *links) update(owners *paged.Array[store.Handle], index store.Index, par
 	}
 }
 
-// findSuspects lists every row whose link may be out of date, some of them twice.
-func (l *links) findSuspects(index store.Index, children []store.Handle) {
+// findSuspects returns every row whose link may be out of date, some of them twice.
+func (l *links) findSuspects(index store.Index, children []store.Handle) []kernel.Job {
 	suspects := l.suspects[:0]
 	add := func(row int32) { suspects = append(suspects, kernel.Job{Row: row}) }
 	addSiblings := func(first int32) {
@@ -99,6 +99,9 @@ func (l *links) findSuspects(index store.Index, children []store.Handle) {
 		add(row)
 		addSiblings(l.nodes[row].child)
 	}
+	if len(l.owners.changed) == len(l.nodes) { // that is every row, as in a first pass
+		return suspects
+	}
 	if len(l.owners.changed) > 0 {
 		addSiblings(l.orphans)
 	}
@@ -112,7 +115,7 @@ func (l *links) findSuspects(index store.Index, children []store.Handle) {
 			}
 		}
 	}
-	l.suspects = suspects
+	return suspects
 }
 
 func panicCycle(e ecs.Entity) { panic(fmt.Sprintf("transform: parent cycle through %v", e)) }
