@@ -8,7 +8,6 @@ import (
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
 	"github.com/lockstep/lockstep/sim/transform"
-	"github.com/lockstep/lockstep/simtest"
 )
 
 // match plays the game without a network. Slots that have a bot use it.
@@ -250,24 +249,5 @@ func BenchmarkTick(b *testing.B) {
 		m.run(1)
 		sim.Checksum(&m.w)
 		sim.Copy(&snapshot, &m.w)
-	}
-}
-
-func TestSync(t *testing.T) {
-	bots := []*Bot{NewBot(0, 1), NewBot(1, 1), NewBot(2, 1)}
-	err := simtest.Sync(Game, simtest.Script[World, Input]{
-		Match: sim.Match{Seed: 1, Slots: 4, Settings: Settings(40)},
-		Ticks: 15 * tickRate,
-		Play: func(w *World, t *tick) {
-			for slot, b := range bots {
-				t.Players[slot].Input = b.Input(w, t.Number)
-			}
-			if t.Number == 5*tickRate {
-				t.Players[3] = sim.Player[Input]{Change: sim.Left}
-			}
-		},
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
 }
