@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/examples/arena"
+	"github.com/lockstep/lockstep/internal/bots"
+	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/net/client"
+)
+
+type botFlags struct {
+	match                   matchFlags
+	slots                   int
+	room, tokenFile, record string
+	json                    bool
+}
+
+func botCommand() *cobra.Command {
+	f := botFlags{match: matchFlags{players: 2}}
+	cmd := &cobra.Command{
+		Use:   "bot URL",
+		Short: "Join a running server as one player of arena",
+		Long: `Bot joins the server at URL, which is the first line that the server printed.
+
+Whoever enters a room first makes it. Only that client's --players, --slots,
+--ticks, --entities and --seed count, and the server's own settings come first.`,
+		Example: `  server > url &
+  client bot "$(head -1 url)" --players 2 --ticks 600 &
+  client bot "$(head -1 url)" --players 2 --ticks 600`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return fmt.Errorf("bot takes one URL, the first line that the server printed, but got %d arguments", len(args))
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd, args[0]) },
+	}
+	f.match.define(cmd)
+	flags := cmd.Flags()
+	flags.IntVar(&f.slots, "slots", 0, "make room for `N` players, so that some can join late (default: --players)")
+	flags.StringVar(&f.room, "room", "", "join the room with this `NAME` (default: the token's room, or \"default\")")
+	flags.StringVar(&f.tokenFile, "token-file", "", "read a join token from `FILE`")
+	flags.StringVar(&f.record, "record", "", "put this client's replay and any desync report in `DIR`")
+	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object, and nothing else")
+	return cmd
+}
+
+func (f *botFlags) config() (cfg client.Config, err error) {
+	cfg = client.Config{
+		Room: f.room, Record: f.record,
+		Players: f.match.players, Slots: f.slots, Ticks: f.match.ticks,
+		Seed: f.match.seed, Settings: arena.Settings(f.match.entities),
+	}
+	if err = f.match.check(); err == nil && f.slots != 0 {
+		err = checkRange("slots", f.slots, f.match.players, arena.MaxShips)
+	}
+	if err == nil && f.tokenFile != "" {
+		cfg.Token, err = client.ReadTokenFile(f.tokenFile)
+	}
+	return cfg, err
+}
+
+func (f *botFlags) run(cmd *cobra.Command, url string) error {
+	cfg, err := f.config()
+	if err != nil {
+		return err
+	}
+	bot, err := bots.Join(cmd.Context(), url, cfg, nil)
+	if err != nil {
+		return err
+	}
+	var result bots.Result
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		result, err = bot.Play(cmd.Context())
+	}()
+	if out := cmd.OutOrStdout(); !f.json {
+		fmt.Fprintf(out, "Joined in slot %d.\n", bot.Slot())
+		showProgress(out, done, bot.Tick, 0)
+	}
+	<-done
+	if e, ok := errors.AsType[*client.Error](err); ok && e.Code == client.Diverged {
+		return cli.Findingf("%v", err)
+	} else if err != nil {
+		return err
+	}
+	s := newSummary(result.Stats.Verified, result.Match.Replay, []bots.Result{result})
+	for _, d := range result.Match.Desyncs {
+		s.addDesync(d.Tick, d.Slots, d.Report)
+	}
+	if err := s.conclude(cmd, f.json, f.match.ticks); err != nil {
+		return err
+	}
+	if m := result.Match; m.Outcome != "" && m.Outcome != client.Completed {
+		return fmt.Errorf("the match ended early, after %d ticks: %s", m.Ticks, cmp.Or(text.Line(m.Reason), string(m.Outcome)))
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/examples/arena"
+	"github.com/lockstep/lockstep/internal/bots"
+	"github.com/lockstep/lockstep/internal/impair"
+	"github.com/lockstep/lockstep/net/server"
+)
+
+type demoFlags struct {
+	match    matchFlags
+	link     linkFlags
+	record   string
+	sabotage int64
+	json     bool
+}
+
+func demoCommand() *cobra.Command {
+	f := demoFlags{
+		match: matchFlags{players: 4, ticks: 420},
+		link:  linkFlags{impair.Link{RTT: 100 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.05}},
+	}
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Let bots play a match over a slow and lossy link",
+		Long: `Demo starts a server and bots in this process. They play arena over QUIC on
+loopback, through a link that delays and loses packets. The server compares
+everyone's checksum of every tick, and records the match.
+
+The exit status is 1 if the clients ever disagreed, even if a majority then
+repaired the one that was wrong.`,
+		Example: `  client demo
+  client demo --players 8 --rtt 200ms --loss 10% --record replays --json
+  client demo --players 3 --sabotage 200`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+	}
+	f.match.define(cmd)
+	f.link.define(cmd)
+	cmd.Flags().StringVar(&f.record, "record", "", "put the replay and any desync report in `DIR` (default: a new temporary folder)")
+	cmd.Flags().Int64Var(&f.sabotage, "sabotage", 0, "on this `TICK`, move one asteroid of the last slot's world by 2^-32")
+	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object, and nothing else")
+	return cmd
+}
+
+func (f *demoFlags) check(cmd *cobra.Command) error {
+	if err := cmp.Or(f.match.check(), f.link.check()); err != nil || !cmd.Flags().Changed("sabotage") {
+		return err
+	}
+	if f.match.players < 2 {
+		return fmt.Errorf("--sabotage needs a second player to disagree with, but --players is %d", f.match.players)
+	}
+	return checkRange("sabotage", f.sabotage, 1, cmp.Or(f.match.ticks, math.MaxInt64))
+}
+
+func (f *demoFlags) run(cmd *cobra.Command) error {
+	if err := f.check(cmd); err != nil {
+		return err
+	}
+	if f.record == "" {
+		dir, err := os.MkdirTemp("", "lockstep-demo-")
+		if err != nil {
+			return fmt.Errorf("no folder for the replay; name one with --record: %w", err)
+		}
+		defer os.Remove(dir) // succeeds only if nothing was recorded
+		f.record = dir
+	}
+	seed := cmp.Or(f.match.seed, 1+rand.Uint64N(1e6))
+	f.link.Seed = seed
+	host, err := bots.Start(cmd.Context(), bots.Config{
+		Server: server.Config{Record: f.record, Room: server.RoomConfig{
+			Ticks: f.match.ticks, Seed: seed, Settings: arena.Settings(f.match.entities), RepairByMajority: true,
+		}},
+		Bots: f.match.players, Link: f.link.Link, Sabotage: f.sabotage,
+	})
+	if err != nil {
+		return err
+	}
+
+	out := cmd.OutOrStdout()
+	if !f.json {
+		fmt.Fprintf(out, "Bots: %d. Link: QUIC, %v ± %v round trip, %g%% loss each way. Seed: %d.\n",
+			f.match.players, f.link.RTT, f.link.Jitter, math.Round(f.link.Loss*1e6)/1e4, seed)
+		showProgress(out, host.Done(), host.Bots[0].Tick, f.match.ticks)
+	}
+	<-host.Done()
+	outcome, err := host.Close()
+	if err != nil {
+		return err
+	}
+	s := newSummary(outcome.Match.Ticks, outcome.Match.Replay, outcome.Bots)
+	for _, d := range outcome.Match.Desyncs {
+		s.addDesync(d.Tick, d.Slots, d.Report)
+	}
+	return s.conclude(cmd, f.json, f.match.ticks)
+}
