@@ -56,13 +56,17 @@ func (b *builder) checkDeterminism(n *node, x ast.Node, stack []ast.Node) {
 	case *ast.SelectStmt:
 		b.report(n, x.Pos(), fault{}, "select depends on timing and chooses at random")
 	case *ast.Ident:
-		if fn, ok := b.info.Uses[x].(*types.Func); ok && forbidden(fn) != "" && !b.isSortedAtOnce(fn, stack) {
-			b.report(n, x.Pos(), fault{}, "%s", forbidden(fn))
-		}
+		b.checkUse(n, x, stack)
 	}
 	// Constant expressions are exact, so only their outermost value matters.
 	if e, ok := x.(ast.Expr); ok && b.info.Types[e].IsValue() && isFloat(b.info.TypeOf(e)) && !b.inConstant(stack) {
 		b.report(n, e.Pos(), fault{}, "floating-point results differ between machines; use fixed.Real")
+	}
+}
+
+func (b *builder) checkUse(n *node, id *ast.Ident, stack []ast.Node) {
+	if fn, ok := b.info.Uses[id].(*types.Func); ok && forbidden(fn) != "" && !b.isSortedAtOnce(fn, stack) {
+		b.report(n, id.Pos(), fault{}, "%s", forbidden(fn))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -16,6 +17,9 @@ import (
 // list of build tags as the go command takes it. It is an error if there is no
 // game, since nothing would have been checked.
 func Check(ctx context.Context, dir, tags string, patterns ...string) ([]Finding, error) {
+	if _, err := exec.LookPath("go"); err != nil {
+		return nil, fmt.Errorf("running the go command: %w", err)
+	}
 	config := packages.Config{Context: ctx, Dir: dir}
 	if tags != "" {
 		config.BuildFlags = []string{"-tags=" + tags}
@@ -73,7 +77,7 @@ func load(config packages.Config, patterns []string) ([]*packages.Package, error
 		return nil, config.Context.Err()
 	}
 	if err != nil {
-		if _, stderr, ok := strings.Cut(err.Error(), "stderr: "); ok {
+		if _, stderr, ok := strings.Cut(err.Error(), "stderr: "); ok && stderr != "" {
 			return nil, errors.New(stderr)
 		}
 		return nil, err

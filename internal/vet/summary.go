@@ -105,11 +105,13 @@ func (b *builder) declaration(decl ast.Decl) {
 }
 
 // packageSpec reads a declaration outside any function. An initializer runs at
-// start-up and not in the simulation, but the numbers in it end up there.
+// start-up and not in the simulation, but the numbers in it end up there, and so
+// does what it takes from a clock or from chance.
 func (b *builder) packageSpec(spec ast.Spec) {
-	n := b.fresh(global)
+	n, plain := b.fresh(global), true
 	if spec, ok := spec.(*ast.ValueSpec); ok {
 		for _, name := range spec.Names {
+			plain = plain && !b.carries(b.info.TypeOf(name))
 			b.node(b.valueKey(b.info.Defs[name]), global).add(n.Key)
 		}
 	}
@@ -121,6 +123,9 @@ func (b *builder) packageSpec(spec ast.Spec) {
 		if id, ok := x.(*ast.Ident); ok {
 			if obj := b.info.Uses[id]; isPackageValue(obj) && !b.carries(obj.Type()) {
 				n.add(b.reference(id)...)
+			}
+			if plain { // a table of functions may be partly for drawing; flow tells them apart
+				b.checkUse(n, id, stack)
 			}
 		}
 		b.trackValues(x)

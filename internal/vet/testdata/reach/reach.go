@@ -216,3 +216,18 @@ func Methods() Game {
 		Over: r.over,
 	}
 }
+
+type engine struct{ systems, effects *sim.Schedule[World, uint8] }
+
+func (e *engine) load() {
+	e.systems = sim.MustSchedule(Stage{Systems: []System{{Run: held}}})
+	e.effects = drawing
+}
+
+func held(*World, *Tick) { n++ } // want "reach.held"
+
+func Held() Game {
+	var e engine
+	e.load()
+	return Game{Step: func(w *World, t *Tick) { e.systems.Step(w, t) }}
+}

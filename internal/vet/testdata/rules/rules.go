@@ -83,12 +83,14 @@ func floats(w *World) {
 var (
 	now       = time.Now // want "time.Now depends on the clock"
 	generator = rand.New(rand.NewPCG(1, 2))
+	seed      = time.Now().Unix() // want "time.Now depends on the clock"
+	launched  = time.Now()
 )
 
 func clocksAndChance(w *World) {
 	w.N = time.Now().Unix() // want "time.Now depends on the clock"
 	time.Sleep(time.Second) // want "time.Sleep depends"
-	w.N = now().Unix()
+	w.N = now().Unix() + seed
 	w.N = int64(3 * time.Second / time.Millisecond)
 	w.N = rand.Int64()      // want "math/rand/v2 is not part"
 	w.N = generator.Int64() // want "math/rand/v2 is not part"
