@@ -14,15 +14,16 @@ import (
 //go:embed testdata
 var expected embed.FS
 
-// A budget covers a whole run, from empty worlds to the last line printed.
+// A budget covers a whole run, from empty worlds to the last line printed. The
+// counts are highest on wasm, where package reflect allocates for each field.
 var programs = []struct {
 	name   string
 	run    func(out io.Writer)
 	budget float64
 }{
 	{"data", dataProgram, 520},
-	{"hierarchy", hierarchyProgram, 1120},
-	{"cycle", cycleProgram, 105},
+	{"hierarchy", hierarchyProgram, 1125},
+	{"cycle", cycleProgram, 120},
 }
 
 func TestOutput(t *testing.T) {
