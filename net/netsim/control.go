@@ -38,7 +38,7 @@ type Control[W any, I comparable] struct {
 	gone        bool // it left or crashed
 	crashed     bool
 	unreachable time.Duration // in all
-	outlived    bool          // the match ended before its connection did
+	lastSeen    int64         // the room's newest tick when the client's connection ended for good
 
 	recorded []record
 	sent     []sentCommand
@@ -182,7 +182,7 @@ func (c *Control[W, I]) start() {
 		if c.crashed || c.peer.State() == peer.Closed {
 			return
 		}
-		c.outlived = c.run.result != nil
+		c.lastSeen = c.run.room.Stats().Tick
 		if c.peer.Poll(c.local()); c.peer.State() == peer.Reconnecting && !c.dialing {
 			c.dial()
 		}
@@ -220,7 +220,7 @@ func (c *Control[W, I]) dial() {
 		near.onDatagram = func(b []byte) { c.peer.Datagram(c.local(), b) }
 		near.onMessage = func(lane wire.Lane, b []byte) { c.peer.Message(c.local(), lane, b) }
 		near.onClose = func(err *wire.Error) {
-			c.outlived = c.run.result != nil || c.run.room.Stats().Tick == c.run.config.Ticks
+			c.lastSeen = c.run.room.Stats().Tick
 			c.peer.Disconnected(c.local(), err)
 		}
 		near.watch, far.watch, c.end = c.watch, c.watch, near

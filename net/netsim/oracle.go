@@ -128,7 +128,7 @@ func (r *run[W, I]) judgeProgress() error {
 		shutOut := errors.As(stats.Err, &closed) && (closed.Code == wire.Gone || closed.Code == wire.Timeout)
 		switch {
 		case c.config.Step != nil, c.gone && stats.Err == nil:
-		case shutOut && (c.outlived || c.unreachable >= tooLong):
+		case shutOut && (c.lastSeen == r.room.Stats().Tick || c.unreachable >= tooLong):
 		case stats.Err != nil:
 			return fmt.Errorf("client %d: %w", c.index, stats.Err)
 		case !stats.Finished:

@@ -32,14 +32,14 @@ func (p *Peer[W, I]) margin() wire.Position {
 	s := &p.sync
 	// An input waits for a frame, and for another one each time it is lost.
 	frame := max(wire.Span(p.pacer.frame, s.rate), wire.Tick/4)
-	retries := wire.Position(2)
-	for _, loss := range [...]int64{whole * 15 / 100, whole * 30 / 100} {
+	retries := wire.Position(0)
+	for _, loss := range [...]int64{whole / 500, whole / 50, whole * 15 / 100, whole * 30 / 100} {
 		if s.lossUp > loss {
 			retries++
 		}
 	}
 	tolerance := wire.At(int64(p.welcome.Tolerance))
-	margin := frame*3/4 + max(retries*max(frame, wire.Tick)+2*s.deviation-tolerance-wire.Tick/2, 0)
+	margin := frame + wire.Tick/16 + max(retries*max(frame, wire.Tick)+2*s.deviation-tolerance-wire.Tick/2, 0)
 	if p.stream.tick.Present&p.bit() == 0 && !p.config.Spectate && p.stream.newest > 0 {
 		margin += wire.Tick // the room does not wait for a newcomer
 	}

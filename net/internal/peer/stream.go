@@ -2,6 +2,7 @@ package peer
 
 import (
 	"math/bits"
+	"slices"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -54,7 +55,7 @@ func (s *stream) store(first int64, count int, b []byte) (rest []byte, ok bool) 
 		if s.flowing && tick > s.tick.Number && tick <= s.tick.Number+wire.TickWindow {
 			for s.early.End <= tick {
 				record := s.early.Push()
-				*record = (*record)[:0]
+				*record = slices.Grow((*record)[:0], wire.UsualRecord)
 			}
 			*s.early.At(tick) = append((*s.early.At(tick))[:0], b[:n]...)
 		}

@@ -62,8 +62,7 @@ func (p *Peer[W, I]) play(in I) error {
 	if (progress.Stalled || waited) && p.expectsTicks() {
 		p.stalled += elapsed
 	}
-	var panicked *sim.PanicError
-	if errors.As(err, &panicked) && s.queue.Has(panicked.Tick) && p.config.Hooks.Record != nil {
+	if panicked, ok := errors.AsType[*sim.PanicError](err); ok && s.queue.Has(panicked.Tick) && p.config.Hooks.Record != nil {
 		p.config.Hooks.Record(s.queue.At(panicked.Tick), 0, false) // so that the replay shows the panic
 	}
 	if err == nil {
@@ -176,7 +175,10 @@ func (p *Peer[W, I]) frame() Frame[W] {
 		if f.Over && f.Current != nil {
 			f.Tick, f.Blend = min(verified, r.Tick), 1
 			if f.Current = p.session.World(f.Tick); f.Current == nil {
-				f.Current = p.session.World(verified)
+				f.Current = p.session.World(verified) // the same, if the game is over
+				if p.checksums.over == 0 {
+					f.Tick = verified
+				}
 			}
 			f.Previous = f.Current
 		}

@@ -2,6 +2,7 @@ package room
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -133,7 +134,7 @@ func (r *Room) dropOverdue(awaited uint64) bool {
 func (r *Room) emit(number int64) {
 	e := r.log.Push()
 	before, t := &r.log.At(number-1).tick, &e.tick
-	*e = entry{record: e.record[:0], commands: e.commands[:0], votes: e.votes[:0], beat: number + r.shift, at: r.now,
+	*e = entry{record: slices.Grow(e.record[:0], wire.UsualRecord), commands: e.commands[:0], votes: e.votes[:0], beat: number + r.shift, at: r.now,
 		tick: match.Tick{Number: number, Present: before.Present, Inputs: append(t.Inputs[:0], before.Inputs...), Commands: t.Commands[:0]}}
 	for i := range r.seats {
 		if s := &r.seats[i]; s.taken {

@@ -11,7 +11,8 @@ const (
 	// repairs of players who are behind.
 	stragglers = 10 * time.Second
 	// linger is how long the result waits to be picked up.
-	linger = 10 * time.Second
+	linger   = 10 * time.Second
+	comeback = 2 * time.Second
 )
 
 // Stop ends the match at the newest confirmed tick. The clients get a result.
@@ -36,12 +37,20 @@ func (r *Room) Close(now time.Duration, code wire.Code, reason string) {
 	for _, m := range r.members {
 		r.close(m, code, reason)
 	}
+	for i := range r.seats {
+		r.seats[i].leaving = r.seats[i].taken
+	}
 }
 
-// Done reports whether the match has ended and everyone has gone.
+// Done reports whether the match has ended and everyone has gone. A player who
+// has only just lost its connection gets a moment to come back for the result.
 func (r *Room) Done() bool {
+	if r.phase != ended {
+		return false
+	}
 	players, spectators := r.census()
-	return r.phase == ended && players+spectators == 0
+	expected := r.findSeat(func(s *seat) bool { return s.taken && !s.leaving && s.since > 0 && r.now-s.lostAt < comeback })
+	return players+spectators == 0 && expected == nil
 }
 
 // finish names the last tick of the match. What is learnt later of an earlier

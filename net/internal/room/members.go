@@ -137,7 +137,7 @@ func (r *Room) Join(now time.Duration, link wire.Link, h *wire.Hello, a Admissio
 	if err := r.config.Game.Mismatch(&h.Game); err != nil {
 		return nil, wire.Errorf(wire.OtherGame, "the room plays another game: the client has %v", err)
 	}
-	if r.phase >= closing && !r.Knows(h.Secret) {
+	if r.phase >= closing && !r.Knows(h.Secret) || r.Done() || r.phase == ended && r.now-r.phaseSince > linger {
 		return nil, wire.Errorf(wire.Gone, "the match is over")
 	}
 	if h.Spectate && r.seatOf(h.Secret) != nil {

@@ -23,6 +23,9 @@ func (r *Room) Datagram(now time.Duration, m *Member, b []byte) {
 		r.kick(m, wire.Protocol, "bad datagram")
 		return
 	}
+	if r.silent(m) {
+		m.suspect = m.sentTick // a round trip sooner than it can say what it has missed
+	}
 	m.heardAt = r.now
 	if up.Seq != m.seq || !m.ready {
 		m.received++
@@ -31,7 +34,7 @@ func (r *Room) Datagram(now time.Duration, m *Member, b []byte) {
 		m.ready, m.active, m.seq, m.seqAt, m.unanswered = true, up.Active, up.Seq, now, true
 		// While a load is on its way to be reported, the client counts from its snapshot.
 		if m.hasWorld && up.Ack >= m.ack && up.Ack <= m.horizon {
-			m.ack, m.missing = up.Ack, min(up.Missing, m.horizon)
+			m.ack, m.missing = up.Ack, min(max(up.Missing, m.suspect), m.horizon)
 		}
 	}
 	if len(inputs) == 0 {

@@ -29,6 +29,7 @@ type outgoing struct {
 
 	horizon    int64 // the newest tick that it may see
 	streamed   int64 // the ticks up to here went by stream
+	suspect    int64 // the ticks up to here were sent into a silence
 	repairAt   int64 // the next tick of its gap to repeat
 	commandsTo int64 // the commands of the ticks up to here were sent
 }
@@ -43,6 +44,10 @@ func (r *Room) horizon(m *Member) int64 {
 		m.horizon++
 	}
 	return m.horizon
+}
+
+func (r *Room) silent(m *Member) bool {
+	return r.now-m.heardAt > max(silence, wire.At(3).Duration(r.rate))
 }
 
 // serve sends m what is due on this beat.
@@ -70,7 +75,7 @@ func (r *Room) sendTicks(m *Member) {
 	}
 	newest, beat := r.horizon(m), r.beat()
 	r.sendCommands(m)
-	silent := r.now-m.heardAt > max(silence, wire.At(3).Duration(r.rate))
+	silent := r.silent(m)
 	idle := (r.held() || r.phase > playing) && newest == r.confirmed() && m.ack == newest
 	switch {
 	case m.sentBeat == beat:

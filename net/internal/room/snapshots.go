@@ -12,6 +12,10 @@ const (
 	freshForPlayers    = 2 * time.Second
 	freshForSpectators = 10 * time.Second
 
+	// The same for the pause between two tries.
+	retryForPlayers    = time.Second / 4
+	retryForSpectators = 3 * time.Second
+
 	maxRefusals     = 8
 	snapshotTimeout = 2 * time.Minute
 )
@@ -33,7 +37,8 @@ type supply struct {
 	floor    int64    // the snapshot that is at hand or on its way is no older
 	request  *request // without a referee
 	donor    int      // the slot that was asked last
-	retryAt  time.Duration
+	askedAt  time.Duration
+	asked    bool
 }
 
 func (m *Member) wantsSnapshot() bool {
@@ -53,7 +58,7 @@ func (r *Room) supplySnapshots() {
 	r.collect()
 	wanted := false
 	for _, m := range r.members {
-		switch fresh := freshForPlayers; {
+		switch fresh, retry := freshForPlayers, retryForPlayers; {
 		case m.closed:
 		case m.loading != nil:
 			r.deliver(m)
@@ -64,17 +69,17 @@ func (r *Room) supplySnapshots() {
 			r.kick(m, wire.Gone, "nobody supplied a snapshot within %v", snapshotTimeout)
 		default:
 			if m.seat == nil {
-				fresh = freshForSpectators
+				fresh, retry = freshForSpectators, retryForSpectators
 			}
 			if n := s.newest; n != nil && r.now-n.at <= fresh && n.tick >= m.needsTick && n.id != m.refused && r.log.Has(n.tick) {
 				m.loading, m.offered = n, false
 				r.deliver(m)
-			} else {
+			} else if !s.asked || r.now-s.askedAt >= retry {
 				wanted = true
 			}
 		}
 	}
-	if wanted && !s.fetching && r.now >= s.retryAt && r.phase != ended && r.settled > 0 {
+	if wanted && !s.fetching && r.phase != ended && r.settled > 0 {
 		r.fetch()
 	}
 }
@@ -99,7 +104,7 @@ func (r *Room) fetch() {
 	if s.newest != nil {
 		floor = min(floor, s.newest.tick)
 	}
-	s.fetching, s.floor, s.retryAt = true, floor, r.now+time.Second/4
+	s.fetching, s.floor, s.asked, s.askedAt = true, floor, true, r.now
 }
 
 // collect takes a donor's answer once its tick is settled.

@@ -19,8 +19,8 @@ const (
 	recordCommands = 0x80
 )
 
-// MaxTickCommands is the most commands that a record names.
-const MaxTickCommands = 255
+// UsualRecord is a size that the records of small matches stay within.
+const UsualRecord = 32
 
 // Zero returns the tick that precedes tick 1.
 func (s Shape) Zero() match.Tick { return match.Tick{Inputs: make([]byte, s.Slots*s.InputSize)} }

@@ -1,0 +1,220 @@
+package room
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+func TestSendingEarlyDoesNotSpeedUpTheMatch(t *testing.T) {
+	g := started(t, Config{})
+	g.puppets[0].ahead, g.puppets[1].ahead = 100, 100
+	sent := g.puppets[0].datagrams
+	if g.run(200); g.confirmed() != 210 || g.puppets[0].closed != nil {
+		t.Errorf("200 beats took the match from tick 10 to %d: %v", g.confirmed(), g.puppets[0].closed)
+	}
+	if n := g.puppets[0].datagrams - sent; n != 200 {
+		t.Errorf("200 ticks took %d datagrams", n)
+	}
+}
+
+func TestRoomsOfOneRateAreDueTogether(t *testing.T) {
+	for _, at := range []time.Duration{1, 19 * time.Millisecond, 1000*24*time.Hour + 333*time.Millisecond} {
+		r, err := New(Config{Game: testGame, Go: func(_, _ func()) {}}, at)
+		if err != nil || r.Due()%period != 0 || r.Due() <= at || r.Due() > at+period {
+			t.Errorf("made at %v, it is due at %v: %v", at, r.Due(), err)
+		}
+	}
+}
+
+func TestAServerThatStoodStillReplacesNoInputs(t *testing.T) {
+	g := started(t, Config{})
+	g.time += time.Second
+	g.Advance(g.time)
+	if s := g.Stats(); s.Lateness != time.Second-period || s.Tick != 11 {
+		t.Errorf("%+v", s)
+	}
+	if g.run(10); g.Stats().Replaced > 0 || g.confirmed() != 21 {
+		t.Errorf("%+v", g.Stats())
+	}
+}
+
+func TestASilentClientGetsFewDatagrams(t *testing.T) {
+	g := started(t, Config{})
+	p := g.puppets[1]
+	p.mute = true
+	g.run(10)
+	sent := p.datagrams
+	if g.run(100); p.datagrams-sent != 20 {
+		t.Errorf("%d datagrams in 2 s", p.datagrams-sent)
+	}
+	if g.run(150); p.closed == nil || p.closed.Code != wire.Timeout {
+		t.Errorf("after 5 s: %v", p.closed)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	other := testGame
+	other.Version = "2"
+	for want, c := range map[string]struct {
+		config Config
+		hello  wire.Hello
+		player string
+		code   wire.Code
+	}{
+		"all 2 slots are taken":          {code: wire.Full},
+		"takes no more players":          {config: Config{NoLateJoin: true, Setup: match.Setup{Slots: 3}}, code: wire.Full},
+		"takes 0 spectators":             {config: Config{MaxSpectators: -1}, hello: wire.Hello{Spectate: true}, code: wire.Full},
+		"delay of 2m0s":                  {hello: wire.Hello{Spectate: true, Delay: 2 * time.Minute}, code: wire.Limit},
+		`"2" of "test", not version "1"`: {hello: wire.Hello{Game: other}, code: wire.OtherGame},
+		"no longer held":                 {hello: wire.Hello{Secret: wire.Secret{9}}, code: wire.Gone},
+		"in the room already":            {player: "a", code: wire.Denied},
+		"cannot resume as a spectator":   {hello: wire.Hello{Spectate: true, Secret: wire.Secret{1}}, code: wire.Protocol},
+	} {
+		g := started(t, c.config)
+		_, err := g.try(c.hello, c.player)
+		var refusal *wire.Error
+		if !errors.As(err, &refusal) || refusal.Code != c.code || !strings.Contains(refusal.Reason, want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+		if g.run(5); g.confirmed() != 15 || g.Stats().Players != 2 {
+			t.Errorf("%q disturbed the match: %+v", want, g.Stats())
+		}
+	}
+}
+
+func TestTheSecretReplacesALiveConnection(t *testing.T) {
+	g := started(t, Config{})
+	old := g.puppets[1]
+	p := g.join(wire.Hello{Secret: old.welcome.Secret, Confirmed: 10, Checked: 5}, "")
+	p.checked = 5
+	if g.run(20); p.Slot() != 1 || p.welcome.Snapshot || old.closed.Code != wire.Replaced || p.closed != nil || g.Stats().Replaced > 0 {
+		t.Errorf("%+v, %v, %v", p.welcome, old.closed, p.closed)
+	}
+}
+
+func TestARestartedProgramTakesItsSlotBack(t *testing.T) {
+	var events []EventKind
+	g := started(t, Config{Hooks: Hooks{Event: func(e Event) { events = append(events, e.Kind) }}})
+	g.puppets[1].mute = true
+	g.run(100)
+	if _, err := g.try(wire.Hello{}, "c"); err == nil {
+		t.Error("a stranger took the slot")
+	}
+	p := g.join(wire.Hello{}, "b")
+	if g.run(5); p.Slot() != 1 || !slices.Equal(events, []EventKind{Joined, Joined, Dropped, Rejoined}) || g.Knows(wire.Secret{2}) {
+		t.Errorf("slot %d, events %v", p.Slot(), events)
+	}
+}
+
+func TestTheLogStaysShortInALongMatch(t *testing.T) {
+	g := started(t, Config{History: 10 * time.Second})
+	length := func() int64 { return g.log.End - g.log.First }
+	stuck := g.join(wire.Hello{Spectate: true}, "")
+	stuck.behind = true
+	longest := int64(0)
+	for range 2000 {
+		g.run(1)
+		longest = max(longest, length())
+	}
+	g.Disconnected(g.time, stuck.Member, true)
+	if g.run(250); longest < 500 || longest > 502 || length() > 52 || g.recorded < 2000 {
+		t.Errorf("it held up to %d ticks for a spectator that was stuck, and holds %d now; %d recorded", longest, length(), g.recorded)
+	}
+}
+
+func TestASlowRefereeStallsItsRoomInsteadOfFillingMemory(t *testing.T) {
+	var keyframes []int64
+	g := started(t, Config{Referee: testReferee, Hooks: Hooks{Keyframe: func(tick int64, _ []byte) { keyframes = append(keyframes, tick) }}})
+	g.stalled = true
+	if g.run(2000); g.confirmed() < 750 || g.confirmed() > 760 || len(g.jobs) != 2 {
+		t.Fatalf("at tick %d, with %d parts of jobs", g.confirmed(), len(g.jobs))
+	}
+	g.stalled = false
+	if g.run(1000); g.recorded < 1700 || g.Stats().Desyncs > 0 || !slices.Equal(keyframes, []int64{1500}) {
+		t.Errorf("%d ticks recorded, keyframes %v: %+v", g.recorded, keyframes, g.Stats())
+	}
+}
+
+func TestStopAndCloseEachFinishOnceWithEveryTickRecorded(t *testing.T) {
+	for name, end := range map[string]func(*rig){
+		"stop":  func(g *rig) { g.Stop(g.time, "bye"); g.run(600) },
+		"close": func(g *rig) { g.Close(g.time, wire.Shutdown, "bye") },
+	} {
+		g := started(t, Config{Referee: testReferee})
+		end(g)
+		if !g.Done() || g.puppets[0].closed == nil {
+			t.Errorf("%s: the room is not done", name)
+		}
+		g.Close(g.time, wire.Shutdown, "again")
+		g.run(5)
+		if len(g.results) != 1 || g.results[0].Outcome != wire.Stopped || g.results[0].Tick != 10 || g.results[0].Reason != "bye" || g.recorded != 10 {
+			t.Errorf("%s: %d ticks recorded: %+v", name, g.recorded, g.results)
+		}
+		if _, err := g.try(wire.Hello{Secret: wire.Secret{1}}, ""); err == nil {
+			t.Errorf("%s: a player came back to a room that is done", name)
+		}
+	}
+}
+
+func TestALobbyDoesNotLastForEver(t *testing.T) {
+	for _, keep := range []bool{false, true} {
+		g := newRig(t, Config{KeepEmpty: keep, StartTimeout: 2 * time.Second})
+		g.Disconnected(g.time, g.join(wire.Hello{}, "").Member, true)
+		if g.run(2); g.Done() == keep {
+			t.Errorf("KeepEmpty %v: done is %v after the last one left", keep, g.Done())
+		}
+		if g.run(100); !g.Done() || len(g.results) != 1 || g.results[0].Outcome != wire.Abandoned {
+			t.Errorf("KeepEmpty %v: %+v", keep, g.results)
+		}
+	}
+}
+
+func TestCheckNamesWhatIsOutOfRange(t *testing.T) {
+	for want, c := range map[string]Config{
+		"Players is -1":      {Players: -1},
+		"Slots is 2; use 3":  {Players: 3, Setup: match.Setup{Slots: 2}},
+		"Timeout is 1ms":     {Timeout: time.Millisecond},
+		"MaxCommand is":      {MaxCommand: 2 << 20},
+		"CommandBudget is 1": {CommandBudget: 1},
+		"MaxAhead is 481":    {MaxAhead: 481},
+	} {
+		if err := c.Check(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	if err := (Config{}).Check(); err != nil {
+		t.Error(err)
+	}
+}
+
+// Whatever a third player sends, the match of the other two goes on.
+func FuzzMember(f *testing.F) {
+	var codec wire.Codec
+	for _, m := range []wire.Message{
+		&wire.Checksums{First: 1, Sums: []uint64{1, 9}, Over: 1}, &wire.Have{IDs: []int64{1}}, &wire.Loaded{ID: 1, OK: true},
+		&wire.Submit{Data: []byte("x")}, &wire.Offer{ID: 1, Size: 1}, &wire.Chunk{Data: []byte{1}}, &wire.Goodbye{Fault: "\n"},
+	} {
+		f.Add(slices.Clone(codec.Encode(m)), []byte{3, 0, 9, 0, 5, 2, 0, 12, 3, 1, 7})
+	}
+	f.Fuzz(func(t *testing.T, message, datagram []byte) {
+		for lane := range wire.Lane(wire.Lanes) {
+			g := started(t, Config{Setup: match.Setup{Slots: 3}, RepairByMajority: true, NoPause: true})
+			p := g.join(wire.Hello{}, "")
+			p.mute = true
+			for range 3 {
+				g.Datagram(g.time, p.Member, datagram)
+				g.Message(g.time, p.Member, lane, message)
+				g.run(5)
+			}
+			if g.confirmed() < 23 || g.Stats().Players < 2 {
+				t.Errorf("%+v", g.Stats())
+			}
+		}
+	})
+}
