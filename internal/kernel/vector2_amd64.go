@@ -11,6 +11,8 @@ import (
 )
 
 // group2 is four jobs between steps.
+//
+//lint:ignore U1000 the assembly uses every field
 type group2 struct {
 	// entry and sign are the local matrix in the order of fixed.Matrix3, as
 	// absolute values and masks. The last step but one leaves the global in entry.
