@@ -43,7 +43,7 @@ func (d *Dialer) Dial(ctx context.Context) (link.Conn, error) {
 	}
 	for _, ip := range ips {
 		var conn link.Conn
-		conn, err = d.dial(ctx, host, net.UDPAddrFromAddrPort(netip.AddrPortFrom(ip, uint16(port))))
+		conn, err = d.dial(ctx, host, &net.UDPAddr{IP: net.IP(ip.AsSlice()).To16(), Port: int(port), Zone: ip.Zone()})
 		if err == nil {
 			return conn, nil
 		}
