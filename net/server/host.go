@@ -73,8 +73,28 @@ func (h *host) run() {
 	}
 	h.server.metrics.count(&h.counted, room.Stats{})
 	h.server.forget(h.secrets)
-	h.work.Wait()
 	h.conclude(h.files.Close())
+	h.awaitWork()
+}
+
+// awaitWork waits for the jobs that the machine left behind. Nothing can stop a
+// referee that is stuck in the game's code, and it must not keep the server open.
+func (h *host) awaitWork() {
+	done := make(chan struct{})
+	go func() {
+		h.work.Wait()
+		close(done)
+	}()
+	select {
+	case <-done:
+		return
+	case <-h.server.closed.Done():
+	}
+	select {
+	case <-done:
+	case <-time.After(2 * time.Second):
+		h.log.Error("the referee is stuck, and is left behind")
+	}
 }
 
 func (h *host) advance() (due time.Duration, ended bool) {

@@ -128,13 +128,6 @@ func TestRoomsLeaveNothingBehind(t *testing.T) {
 		wg.Wait()
 		nettest.Await(t, "an empty server", func() bool { stats := s.Stats(); return stats.Rooms+stats.Connections+stats.Players == 0 })
 	}
-	heap := func() int64 {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.GC() // the second empties the pools
-		runtime.ReadMemStats(&m)
-		return int64(m.HeapAlloc)
-	}
 
 	goroutines := runtime.NumGoroutine()
 	churn(200) // fills what is made once: coders, tables, the runtime's own

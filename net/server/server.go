@@ -135,7 +135,8 @@ func (s *Server) Shutdown(ctx context.Context) error {
 }
 
 // Close ends every match at once. When it returns, the replays are whole, every
-// result is delivered, and no goroutine of the server is left.
+// result is delivered, and no goroutine of the server is left, unless a referee
+// is still inside the game's code after 2 s.
 func (s *Server) Close() (err error) {
 	s.closeOnce.Do(func() {
 		for _, h := range s.drain() {

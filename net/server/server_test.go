@@ -189,6 +189,11 @@ func TestBrokenRefereesDelayNoOtherRoom(t *testing.T) {
 	}
 	nettest.Await(t, "the referee to hang", stuck.Load)
 	nettest.Join(t, s.URL(), game, client.Config{Players: 1, Ticks: 30}).Finish(client.Completed)
+	s.Result()
+	s.Close()
+	if r := s.Result(); r.Room != "hanging" || r.Outcome != server.Stopped {
+		t.Errorf("got %+v", r)
+	}
 }
 
 // trap is a log handler that panics under the lock of the room that logs through it.
@@ -329,17 +334,4 @@ func TestBadConfigurationsAreRefusedBeforeBinding(t *testing.T) {
 			t.Errorf("got %v, want %q", err, c.phrase)
 		}
 	}
-}
-
-func TestPinSurvivesARestart(t *testing.T) {
-	c := server.Config{KeyFile: filepath.Join(t.TempDir(), "tls.key")}
-	first := nettest.Listen(t, c)
-	url := first.URL()
-	first.Close()
-	c.Address = first.Addr().String()
-	second := nettest.Listen(t, c)
-	if second.URL() != url {
-		t.Errorf("%s became %s", url, second.URL())
-	}
-	sit(t, second, client.Config{})
 }

@@ -15,8 +15,8 @@ import (
 const (
 	// maxEarly is how many ticks may wait while their file is being made.
 	maxEarly = 4096
-	// MaxReports bounds what a client that diverges on purpose can put on disk.
-	MaxReports = 16
+	// maxReports bounds what a client that diverges on purpose can put on disk.
+	maxReports = 16
 )
 
 // Archive is the files of one match. It is safe for concurrent use. A nil
@@ -28,6 +28,7 @@ type Archive struct {
 
 	mu      sync.Mutex
 	current *recording
+	closed  bool
 	saving  int
 	replay  string
 	reports map[int64]string
@@ -57,9 +58,12 @@ func (a *Archive) Begin(game match.Game, setup match.Setup, tick int64, snapshot
 	}
 	r := &recording{}
 	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.closed {
+		return
+	}
 	a.end()
 	a.current = r
-	a.mu.Unlock()
 	a.work.Go(func() {
 		recorder, err := replayfile.Create(a.dir, replayfile.Header{Game: game, Setup: setup, Label: a.label, FirstTick: tick}, a.fail)
 		if err != nil {
@@ -154,7 +158,7 @@ func (a *Archive) Report(r *match.Report) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.saving++; a.saving > MaxReports {
+	if a.saving++; a.saving > maxReports || a.closed {
 		return
 	}
 	a.work.Go(func() {
@@ -203,13 +207,14 @@ func (a *Archive) ReportOf(tick int64) string {
 }
 
 // Close waits until every file is whole, and returns the first error of any.
-// Begin and Report must not be called again.
+// Nothing is saved after that.
 func (a *Archive) Close() error {
 	if a == nil {
 		return nil
 	}
 	a.mu.Lock()
 	a.end()
+	a.closed = true
 	a.mu.Unlock()
 	a.work.Wait()
 	a.mu.Lock()

@@ -23,7 +23,28 @@ func (l *lane) push(add func(queue []byte) []byte) {
 	l.queue = add(l.queue)
 	l.backlog.Add(int64(len(l.queue) - before))
 	l.mu.Unlock()
-	signal(l.pending)
+}
+
+// maxHitch is the most that fits a packet beside a usual datagram.
+const maxHitch = 800
+
+// hitch sends what waits in the queue along with the caller's datagram. Left to
+// the lane's own goroutine, it would get a packet and an acknowledgement of its own.
+func (l *lane) hitch() {
+	if l.backlog.Load() == 0 {
+		return
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	n := len(l.queue)
+	stream, ok := l.stream.(interface{ TryWriteAll([]byte) error })
+	// Any backlog beyond the queue is being written, and must go first.
+	if ok && n <= maxHitch && l.backlog.Load() == int64(n) && stream.TryWriteAll(l.queue) == nil {
+		l.queue = l.queue[:0]
+		l.backlog.Add(-int64(n))
+	} else if n > 0 {
+		signal(l.pending)
+	}
 }
 
 // write empties the queue into the stream until stop is closed.

@@ -51,6 +51,7 @@ func Open(ctx context.Context, conn Conn) (*Pump, error) {
 		}
 		p.lanes[i].stream = stream
 		p.lanes[i].push(func(queue []byte) []byte { return append(queue, byte(i)) })
+		signal(p.lanes[i].pending)
 	}
 	return p, nil
 }
@@ -88,6 +89,9 @@ func (p *Pump) Datagram(b []byte) {
 // Send queues a message.
 func (p *Pump) Send(lane wire.Lane, message []byte) {
 	p.lanes[lane].push(func(queue []byte) []byte { return wire.AppendFrame(queue, message) })
+	if !wire.Patient(message) {
+		signal(p.lanes[lane].pending)
+	}
 }
 
 // Backlog returns the bytes of a lane that the transport has not taken yet.
@@ -179,6 +183,7 @@ func (p *Pump) writeDatagrams(stop <-chan struct{}) {
 		b, p.datagram = p.datagram, b[:0]
 		p.mu.Unlock()
 		if len(b) > 0 {
+			p.lanes[wire.Control].hitch()
 			// An error is a lost datagram, or an end that Run hears of anyway.
 			_ = p.conn.SendDatagram(b)
 		}
