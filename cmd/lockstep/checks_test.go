@@ -31,14 +31,3 @@ func TestVetAndCrossarchStatuses(t *testing.T) {
 		}
 	}
 }
-
-func TestCalledByGoVet(t *testing.T) {
-	for args, want := range map[string]bool{
-		"-V=full": true, "-flags": true, "b001/vet.cfg": true, "-json b001/vet.cfg": true,
-		"": false, "--version": false, "vet": false, "replay info a.cfg": false,
-	} {
-		if calledByGoVet(strings.Fields(args)) != want {
-			t.Errorf("%q: want %v", args, want)
-		}
-	}
-}

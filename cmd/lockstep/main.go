@@ -3,10 +3,7 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
-	"golang.org/x/tools/go/analysis/unitchecker"
 
 	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/crossarch"
@@ -16,9 +13,7 @@ import (
 func main() {
 	// The go command starts this program too: to run wasm tests, and as a vettool.
 	crossarch.ServeWasm()
-	if calledByGoVet(os.Args[1:]) {
-		unitchecker.Main(vet.Analyzer)
-	}
+	vet.ServeGoVet()
 	cli.Main(rootCommand())
 }
 

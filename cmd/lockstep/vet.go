@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -50,13 +49,4 @@ The exit status is 1 if anything was found.`,
 	}
 	cmd.Flags().StringVar(&tags, "tags", "", "comma-separated build `tags`")
 	return cmd
-}
-
-// calledByGoVet recognises the three ways in which go vet runs a -vettool. No
-// subcommand is named in any of them.
-func calledByGoVet(args []string) bool {
-	if len(args) == 1 && (args[0] == "-V=full" || args[0] == "-flags") {
-		return true
-	}
-	return len(args) > 0 && strings.HasSuffix(args[len(args)-1], ".cfg") && (len(args) == 1 || strings.HasPrefix(args[0], "-"))
 }

@@ -19,8 +19,8 @@ import (
 	"golang.org/x/tools/go/analysis"
 )
 
-// Analyzer is the check in the form that go vet runs.
-var Analyzer = &analysis.Analyzer{
+// analyzer is the check in the form that go vet runs.
+var analyzer = &analysis.Analyzer{
 	Name:      "determinism",
 	Doc:       "report nondeterminism and fixed-point slips in code that a lockstep game's Init, Step and Over reach",
 	Run:       analyze,

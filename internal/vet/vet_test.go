@@ -11,20 +11,13 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/go/analysis/unitchecker"
 	"golang.org/x/tools/go/packages"
 )
 
-const asVetTool = "LOCKSTEP_TEST_AS_VETTOOL"
-
 func TestMain(m *testing.M) {
-	if os.Getenv(asVetTool) != "" {
-		unitchecker.Main(Analyzer)
-	}
+	ServeGoVet()
 	os.Exit(m.Run())
 }
-
-var games = []string{"./testdata/rules", "./testdata/reach"}
 
 // expect compares lines such as "dir/file.go:1:2: message" with the want
 // comments of all packages in testdata.
@@ -68,7 +61,7 @@ func expect(t *testing.T, lines []string) {
 }
 
 func TestCheck(t *testing.T) {
-	findings, err := Check(t.Context(), "", "", games...)
+	findings, err := Check(t.Context(), "", "", "./testdata/rules", "./testdata/reach")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -87,9 +80,8 @@ func TestGoVetFindsTheSame(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// Package above imports reach, and must not repeat its findings.
-	cmd := exec.CommandContext(t.Context(), "go", append([]string{"vet", "-vettool=" + self, "./testdata/above"}, games...)...)
-	cmd.Env = append(os.Environ(), asVetTool+"=1")
+	// Package reach is only imported, by above; its findings must come once.
+	cmd := exec.CommandContext(t.Context(), "go", "vet", "-vettool="+self, "./testdata/above", "./testdata/rules")
 	out, err := cmd.CombinedOutput()
 	if err == nil {
 		t.Error("go vet succeeded")
@@ -156,5 +148,16 @@ func TestExamplesAreClean(t *testing.T) {
 	}
 	for _, f := range findings {
 		t.Errorf("%s: %s", f.Position, f.Text())
+	}
+}
+
+func TestCalledByGoVet(t *testing.T) {
+	for args, want := range map[string]bool{
+		"-V=full": true, "-flags": true, "b001/vet.cfg": true, "-json b001/vet.cfg": true,
+		"": false, "--version": false, "vet": false, "replay info a.cfg": false,
+	} {
+		if calledByGoVet(strings.Fields(args)) != want {
+			t.Errorf("%q: want %v", args, want)
+		}
 	}
 }
