@@ -2,8 +2,8 @@ package sim
 
 import (
 	"slices"
-	"sync"
 
+	"github.com/lockstep/lockstep/internal/spare"
 	"github.com/lockstep/lockstep/internal/store"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
@@ -23,7 +23,7 @@ func DespawnTree[W any](w *W, e ecs.Entity) int {
 	if !plan.Entities(w).IsAlive(store.Handle(e.Bits())) {
 		return 0
 	}
-	f := families.Get().(*family)
+	f := families.Get()
 	f.reset(plan.Entities(w).Handles.Len())
 	for i := plan.ParentColumns() - 1; i >= 0; i-- {
 		f.add(plan.Parents(w, i))
@@ -53,7 +53,7 @@ type link struct {
 	next          int32
 }
 
-var families = sync.Pool{New: func() any { return new(family) }}
+var families spare.List[family]
 
 func (f *family) reset(indexes int) {
 	f.first = slices.Grow(f.first[:0], indexes)[:indexes]

@@ -1,8 +1,7 @@
 package sim
 
 import (
-	"sync"
-
+	"github.com/lockstep/lockstep/internal/spare"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 
@@ -41,8 +40,7 @@ type Stage[W any, I comparable] struct {
 type Schedule[W any, I comparable] struct {
 	groups [][]System[W, I] // a serial system is a group of one
 
-	mu   sync.Mutex
-	idle []*groupRun[W, I] // kept for reuse; one for each Step that ran at once
+	runs spare.List[groupRun[W, I]]
 }
 
 // NewSchedule checks the stages and returns their schedule. It refuses a system

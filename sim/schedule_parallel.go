@@ -38,23 +38,16 @@ func (s *Schedule[W, I]) runGroup(group []System[W, I], w *W, t *Tick[I]) {
 	} else {
 		r.runTogether(w, t)
 	}
-	s.mu.Lock()
-	s.idle = append(s.idle, r)
-	s.mu.Unlock()
+	s.runs.Put(r)
 }
 
 func (s *Schedule[W, I]) takeRun() *groupRun[W, I] {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if last := len(s.idle) - 1; last >= 0 {
-		r := s.idle[last]
-		s.idle = s.idle[:last]
-		return r
-	}
-	r := new(groupRun[W, I])
-	r.help = func() {
-		defer r.helpers.Done()
-		r.work()
+	r := s.runs.Get()
+	if r.help == nil {
+		r.help = func() {
+			defer r.helpers.Done()
+			r.work()
+		}
 	}
 	return r
 }

@@ -3,12 +3,12 @@ package state
 import (
 	"encoding/binary"
 	"fmt"
-	"sync"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/lockstep/lockstep/internal/paged"
+	"github.com/lockstep/lockstep/internal/spare"
 )
 
 // ChecksumVersion names the definition of the checksum in docs/state.md.
@@ -20,7 +20,7 @@ const auditPeriod = 64
 // buffers hold what a checksum hashes.
 type buffers struct{ outer, page []byte }
 
-var bufferPool = sync.Pool{New: func() any { return new(buffers) }}
+var spareBuffers spare.List[buffers]
 
 func (b *buffers) hashPage(pt *part, a *paged.Raw, page int) uint64 {
 	lo, hi := a.Page(page)
@@ -35,7 +35,7 @@ func (b *buffers) hashPage(pt *part, a *paged.Raw, page int) uint64 {
 // Checksum hashes w. It hashes a page only if neither w nor like remembers the
 // result, so like should be a similar world that was hashed before, or w.
 func (p *Plan[W]) Checksum(w, like *W) uint64 {
-	b := bufferPool.Get().(*buffers)
+	b := spareBuffers.Get()
 	outer := b.outer[:0]
 	for i := range p.parts {
 		pt := &p.parts[i]
@@ -61,15 +61,15 @@ func (p *Plan[W]) Checksum(w, like *W) uint64 {
 	}
 	sum := xxhash.Sum64(outer)
 	b.outer = outer
-	bufferPool.Put(b)
+	spareBuffers.Put(b)
 	return sum
 }
 
 // Audit looks for writes to w that escaped page tracking. It re-hashes this
 // tick's share of the pages that w believes unchanged since hashed was hashed.
 func (p *Plan[W]) Audit(w, hashed *W, tick int64) error {
-	b := bufferPool.Get().(*buffers)
-	defer bufferPool.Put(b)
+	b := spareBuffers.Get()
+	defer spareBuffers.Put(b)
 	for i := range p.parts {
 		pt := &p.parts[i]
 		if !pt.paged {

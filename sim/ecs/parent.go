@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
-	"sync"
+
+	"github.com/lockstep/lockstep/internal/spare"
 )
 
 // Parent is the component that places an entity below another in a hierarchy.
@@ -18,7 +19,7 @@ type Parent struct{ Entity Entity }
 // counts as none. The cost is linear at any depth. On a cycle, DepthOrder
 // panics, naming an entity on it, and leaves the slice as it was.
 func DepthOrder(entities []Entity, parents *Column[Parent]) []Entity {
-	s := sorters.Get().(*sorter)
+	s := sorters.Get()
 	s.reset(entities)
 	for _, e := range entities {
 		// Climb to the first ancestor that is placed, then turn the chain around.
@@ -68,7 +69,7 @@ const (
 	placed
 )
 
-var sorters = sync.Pool{New: func() any { return new(sorter) }}
+var sorters spare.List[sorter]
 
 func (s *sorter) reset(entities []Entity) {
 	width := bits.Len(uint(len(entities))) + 1

@@ -40,7 +40,8 @@ type ecsWorld struct {
 // changes in one run.
 const ecsChurn = 1000
 
-var ecsSink fixed.Real
+// RealSink keeps the compiler from dropping the timed work.
+var RealSink fixed.Real
 
 // ecsShuffle applies the same permutation on every call.
 func ecsShuffle[T any](s []T) []T {
@@ -105,7 +106,7 @@ func ecsGet(n int) Work {
 			p, _ := w.Position.Get(e)
 			sum += p.X + p.Y
 		}
-		ecsSink = sum
+		RealSink = sum
 	}}
 }
 
@@ -118,7 +119,7 @@ func arkGet(n int) Work {
 			p := positions.Get(e)
 			sum += p.X + p.Y
 		}
-		ecsSink = sum
+		RealSink = sum
 	}}
 }
 

@@ -27,7 +27,7 @@ func init() {
 		Case{Name: "state/restore", Against: "copy of as many bytes", Target: 1.3, Scales: true,
 			Subject: restoreAll, Baseline: onChangedBytes(func(dst, src []byte) { copy(src, dst) })},
 		Case{Name: "state/checksum", Against: "xxhash.Sum64 of as many bytes", Target: 1.3, Scales: true,
-			Subject: checksumAll, Baseline: onChangedBytes(func(_, src []byte) { lastChecksum = xxhash.Sum64(src) })},
+			Subject: checksumAll, Baseline: onChangedBytes(func(_, src []byte) { ChecksumSink = xxhash.Sum64(src) })},
 		Case{Name: "state/adjacent-1%", Against: "snapshot + checksum, all changed", Target: 0.05, Size: ManyEntities,
 			Subject: snapshotAndChecksum(100), Baseline: snapshotAndChecksum(1)},
 		Case{Name: "rollback/8-ticks", Against: "8 float64 passes, each with a copy", Target: 1.25, Scales: true,
@@ -46,7 +46,8 @@ func init() {
 	)
 }
 
-var lastChecksum uint64
+// ChecksumSink keeps the compiler from dropping the timed work.
+var ChecksumSink uint64
 
 // movingWorld is the scene as a game would declare it.
 type movingWorld struct {
@@ -103,7 +104,7 @@ func restoreAll(n int) Work {
 
 func checksumAll(n int) Work {
 	w := newMovingWorld(n)
-	return Work{Items: n, Before: func() { w.move(n) }, Run: func() { lastChecksum = sim.Checksum(w) }}
+	return Work{Items: n, Before: func() { w.move(n) }, Run: func() { ChecksumSink = sim.Checksum(w) }}
 }
 
 // onChangedBytes times an operation on as many bytes as a move changes. They
@@ -127,7 +128,7 @@ func snapshotAndChecksum(parts int) func(n int) Work {
 		w, snapshot := newMovingWorld(n), new(movingWorld)
 		return Work{Items: n, Before: func() { w.move(n / parts) }, Run: func() {
 			sim.Copy(snapshot, w)
-			lastChecksum = sim.Checksum(snapshot)
+			ChecksumSink = sim.Checksum(snapshot)
 		}}
 	}
 }
