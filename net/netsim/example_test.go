@@ -92,3 +92,51 @@ func ExampleLink() {
 	fmt.Println(result.Clients[0].LateInputs > 0, result.Clients[1].LateInputs > 0)
 	// Output: false true
 }
+
+func ExampleConfig() {
+	// Under the policy Wait, a bad link costs time instead of inputs.
+	bad := netsim.Client[World, Input]{Link: netsim.Link{RTT: 200 * time.Millisecond, Loss: 0.3, Burst: 8}}
+	result, err := netsim.Run(Game, netsim.Config[World, Input]{Ticks: 600, Wait: true, Clients: []netsim.Client[World, Input]{{}, bad}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Clients[1].LateInputs, result.Clients[0].StalledTicks > 0)
+	// Output: 0 true
+}
+
+func ExampleResult() {
+	late := netsim.Client[World, Input]{JoinAt: 3 * time.Second}
+	result, err := netsim.Run(Game, netsim.Config[World, Input]{Ticks: 300, Clients: []netsim.Client[World, Input]{{}, late}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, tick := range result.Ticks {
+		for slot, p := range tick.Players {
+			if p.Change != sim.Unchanged {
+				fmt.Printf("slot %d %v in second %d\n", slot, p.Change, tick.Number/60)
+			}
+		}
+	}
+	// Output:
+	// slot 0 joined in second 0
+	// slot 1 joined in second 2
+}
+
+func ExampleStats() {
+	player := netsim.Client[World, Input]{
+		Link: netsim.Link{RTT: 100 * time.Millisecond},
+		Play: func(c *netsim.Control[World, Input]) Input { return Input{Pull: int8(c.Rand().IntN(3))} },
+	}
+	delayed := player
+	delayed.Delay = 4
+	result, err := netsim.Run(Game, netsim.Config[World, Input]{Ticks: 600, Clients: []netsim.Client[World, Input]{player, delayed}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, s := range result.Clients {
+		fmt.Printf("a delay of %d gives rollbacks of %.0f ticks\n", s.Delay, float64(s.RolledBack)/float64(s.Rollbacks))
+	}
+	// Output:
+	// a delay of 0 gives rollbacks of 7 ticks
+	// a delay of 4 gives rollbacks of 3 ticks
+}
