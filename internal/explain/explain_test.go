@@ -31,7 +31,7 @@ func TestOneStepInOneField(t *testing.T) {
 		"Space.Globals[entity 4:0].Matrix.Origin.X", `written by "propagate"`,
 		"Space.Globals[entity 5:0].Matrix.Origin.X",
 		"Space.Locals[entity 4:0] stamp",
-		"agrees with side A.\n")
+		"agrees with side A, against slot 1.\n")
 	rt.Contains(t, page, "Timeline", "slot 1", "linux/arm64", "<svg",
 		`<g class="cause"><title>entity 4:0`, `<g class="effect"><title>entity 5:0`, "3.25<mark>00000002</mark>", ">move<")
 }
@@ -94,7 +94,7 @@ func TestWhatThisMachineAgreesWith(t *testing.T) {
 	older := rt.Game
 	older.Version = "0"
 	for want, game := range map[string]sim.Game[rt.World, rt.Input]{
-		"agrees with side B.":                          rt.Sabotaged(13, rt.Nudge),
+		"agrees with side B, against slots 0, 2.":      rt.Sabotaged(13, rt.Nudge),
 		"agrees with no side":                          rt.Sabotaged(12, func(w *rt.World) { w.Total++ }),
 		"Further runs gave other worlds":               rt.Sabotaged(13, func(w *rt.World) { w.Total += calls; calls++ }),
 		"panicked on tick 13: boom.\n":                 rt.Sabotaged(13, func(*rt.World) { panic("boom") }),

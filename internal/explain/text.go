@@ -42,11 +42,20 @@ func (e *Explanation) Outcome() string {
 	return "Nothing settled which side is right."
 }
 
-// Sentence says which side this machine agrees with.
-func (r *Rerun) Sentence() string {
-	s := fmt.Sprintf("This machine (%s) ran the tick again and agrees with side %s.", r.Platform, r.AgreesWith)
+// Agreement says which side this machine agrees with, given that e has a Rerun.
+func (e *Explanation) Agreement() string {
+	r := e.Rerun
+	s := fmt.Sprintf("This machine (%s) ran the tick again and agrees with ", r.Platform)
+	var others Side
+	for _, side := range e.Sides {
+		if side.Name != r.AgreesWith {
+			others.Slots, others.Referee = append(others.Slots, side.Slots...), others.Referee || side.Referee
+		}
+	}
 	if r.AgreesWith == "" {
-		s = fmt.Sprintf("This machine (%s) ran the tick again and agrees with no side: its checksum is %v.", r.Platform, r.Checksum)
+		s += fmt.Sprintf("no side: its checksum is %v.", r.Checksum)
+	} else {
+		s += fmt.Sprintf("side %s, against %s.", r.AgreesWith, others.Members())
 	}
 	if !r.Repeatable {
 		s += " Further runs gave other worlds, so Step depends on something outside the world and the tick."
@@ -128,7 +137,7 @@ func (e *Explanation) Text() string {
 	}
 	b.WriteString("\n")
 	if e.Rerun != nil {
-		fmt.Fprintln(&b, e.Rerun.Sentence())
+		fmt.Fprintln(&b, e.Agreement())
 	}
 	for _, note := range e.Notes {
 		fmt.Fprintln(&b, note)

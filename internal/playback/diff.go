@@ -42,9 +42,9 @@ func Diff(ctx context.Context, a, b *replayfile.File) (Parting, error) {
 	p := Parting{From: max(ha.FirstTick, hb.FirstTick) + 1, To: min(a.LastTick, b.LastTick)}
 	switch {
 	case ha.Game.Name != hb.Game.Name:
-		return p, fmt.Errorf("A is a replay of %q and B of %q", ha.Game.Name, hb.Game.Name)
+		return p, fmt.Errorf("the games differ: A is a replay of %q and B of %q", ha.Game.Name, hb.Game.Name)
 	case ha.Game.InputSize != hb.Game.InputSize:
-		return p, fmt.Errorf("A has inputs of %d bytes and B of %d", ha.Game.InputSize, hb.Game.InputSize)
+		return p, fmt.Errorf("the games differ: A has inputs of %d bytes and B of %d", ha.Game.InputSize, hb.Game.InputSize)
 	}
 	if p.Differences = diffSetups(&ha.Setup, &hb.Setup); len(p.Differences) > 0 {
 		p.Cause = BySetup
@@ -55,14 +55,14 @@ func Diff(ctx context.Context, a, b *replayfile.File) (Parting, error) {
 	}
 	schema, err := inspect.Open(ha.Game.Schema)
 	if err != nil {
-		return p, fmt.Errorf("A: %w", err)
+		return p, fmt.Errorf("replay A: %w", err)
 	}
 	readers := [2]*replayfile.Reader{a.Reader(), b.Reader()}
 	for n := p.From; n <= p.To; n++ {
 		var recs [2]*replayfile.Record
 		for i, r := range readers {
 			if recs[i], err = readTo(ctx, r, n); err != nil {
-				return p, fmt.Errorf("%c: %w", 'A'+i, err)
+				return p, fmt.Errorf("replay %c: %w", 'A'+i, err)
 			}
 		}
 		if p.compare(schema, ha, recs[0], recs[1]); p.Cause != "" {

@@ -177,7 +177,7 @@ func TestProgressBarClearsItsLine(t *testing.T) {
 		time.AfterFunc(150*time.Millisecond, func() { close(done) })
 		p.showUntil(done)
 		const bar = "[######------------------]  25%"
-		if want := "\r" + bar + "\r" + strings.Repeat(" ", len(bar)) + "\r"; out.String() != want {
+		if want := "\r" + bar + "\r" + bar + "\r" + strings.Repeat(" ", len(bar)) + "\r"; out.String() != want {
 			t.Errorf("got %q", &out)
 		}
 	})

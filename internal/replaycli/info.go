@@ -103,7 +103,7 @@ func describeReplay(ctx context.Context, path string) (*replayInfo, error) {
 		return nil, err
 	}
 	h := &r.Header
-	info := &replayInfo{fileInfo: describeFile(path, "replay", &h.Game, &h.Setup), Label: h.Label, FirstTick: h.FirstTick, Keyframes: []int64{}}
+	info := &replayInfo{fileInfo: describeFile(path, "replay", &h.Game, &h.Setup), Label: text.Line(h.Label), FirstTick: h.FirstTick, Keyframes: []int64{}}
 	if h.Recorded != 0 {
 		info.Recorded = time.Unix(h.Recorded, 0).UTC()
 	}

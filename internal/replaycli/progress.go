@@ -55,14 +55,13 @@ func (p *progress) showUntil(done <-chan struct{}) {
 	}
 	ticker := time.NewTicker(100 * time.Millisecond)
 	defer ticker.Stop()
-	for drawn := 0; ; {
+	for {
+		line := p.line()
+		fmt.Fprint(p.out, "\r", line)
 		select {
 		case <-ticker.C:
-			drawn, _ = fmt.Fprint(p.out, "\r", p.line())
 		case <-done:
-			if drawn > 0 {
-				fmt.Fprint(p.out, "\r", strings.Repeat(" ", drawn-1), "\r")
-			}
+			fmt.Fprint(p.out, "\r", strings.Repeat(" ", len(line)), "\r")
 			return
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
-	"sync"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -19,7 +18,7 @@ const window = 1 << 20
 // MaxRatio is the most that zstd can expand: a 4-byte block stands for 128 KiB.
 const MaxRatio = 32 << 10
 
-func coders() int { return min(max(runtime.GOMAXPROCS(0), 2), 8) }
+func coders() int { return min(max(runtime.GOMAXPROCS(0), 2), 4) }
 
 func must[T any](v T, err error) T {
 	if err != nil {
@@ -28,19 +27,24 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// A single-segment frame always states its size, which Expand needs.
-var encoder = sync.OnceValue(func() *zstd.Encoder {
-	return must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(coders()), zstd.WithWindowSize(window),
-		zstd.WithSingleSegment(true), zstd.WithZeroFrames(true), zstd.WithEncoderCRC(false), zstd.WithLowerEncoderMem(true)))
-})
+// The coders are made at start-up because they own channels. One made inside a
+// testing/synctest bubble, as in a game's test, would be fatal to use outside it.
+var (
+	encoder = newEncoder()
+	decoder = must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(coders()), zstd.WithDecodeAllCapLimit(true)))
+)
 
-var decoder = sync.OnceValue(func() *zstd.Decoder {
-	return must(zstd.NewReader(nil, zstd.WithDecoderConcurrency(coders()), zstd.WithDecodeAllCapLimit(true)))
-})
+func newEncoder() *zstd.Encoder {
+	// A single-segment frame always states its size, which Expand needs.
+	e := must(zstd.NewWriter(nil, zstd.WithEncoderConcurrency(coders()), zstd.WithWindowSize(window),
+		zstd.WithSingleSegment(true), zstd.WithZeroFrames(true), zstd.WithEncoderCRC(false), zstd.WithLowerEncoderMem(true)))
+	e.EncodeAll([]byte{0}, nil) // the first use makes the channel
+	return e
+}
 
 // Compress appends one zstd frame of src to dst. The frame states its size and
 // has no checksum of its own.
-func Compress(dst, src []byte) []byte { return encoder().EncodeAll(src, dst) }
+func Compress(dst, src []byte) []byte { return encoder.EncodeAll(src, dst) }
 
 // Size returns the size that a frame states for its content.
 func Size(frame []byte) (uint64, error) {
@@ -71,7 +75,7 @@ func Expand(dst, frame []byte, limit int) ([]byte, error) {
 	const slack = 64
 	start, n := len(dst), int(size)
 	dst = slices.Grow(dst, n+slack)
-	out, err := decoder().DecodeAll(frame, dst[start:start:start+n+slack])
+	out, err := decoder.DecodeAll(frame, dst[start:start:start+n+slack])
 	if err != nil {
 		return dst, fmt.Errorf("bad zstd frame: %w", err)
 	}

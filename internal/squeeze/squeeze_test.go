@@ -4,7 +4,19 @@ import (
 	"bytes"
 	"strings"
 	"testing"
+	"testing/synctest"
 )
+
+// This comes first, so that the coders' first use is inside the bubble.
+func TestUseInsideAndOutsideSynctest(t *testing.T) {
+	roundTrip := func(t *testing.T) {
+		if got, err := Expand(nil, Compress(nil, []byte("abc")), 3); string(got) != "abc" {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+	synctest.Test(t, roundTrip)
+	roundTrip(t)
+}
 
 func TestRoundTripAtTheLimit(t *testing.T) {
 	for _, n := range []int{0, 1, 255, 256, 70_000, 3 * window} {
