@@ -29,10 +29,11 @@ func botCommand() *cobra.Command {
 		Long: `Bot joins the server at URL, which is the first line that the server printed.
 
 Whoever enters a room first makes it. Only that client's --players, --slots,
---ticks, --entities and --seed count, and the server's own settings come first.`,
-		Example: `  server > url &
-  client bot "$(head -1 url)" --players 2 --ticks 600 &
-  client bot "$(head -1 url)" --players 2 --ticks 600`,
+--ticks, --entities and --seed count, and the server's own settings come first.
+
+` + summaryHelp,
+		Example: `  client bot lockstep://127.0.0.1:4433/pin=HEX --players 2 --ticks 600
+  client bot lockstep://play.example.com:4433 --token-file token --json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return fmt.Errorf("bot takes one URL, the first line that the server printed, but got %d arguments", len(args))
@@ -92,6 +93,7 @@ func (f *botFlags) run(cmd *cobra.Command, url string) error {
 		return err
 	}
 	s := newSummary(result.Stats.Verified, result.Match.Replay, []bots.Result{result})
+	s.undecided = result.Match.Outcome == client.Undecided
 	for _, d := range result.Match.Desyncs {
 		s.addDesync(d.Tick, d.Slots, d.Report)
 	}

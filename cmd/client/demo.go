@@ -37,7 +37,9 @@ loopback, through a link that delays and loses packets. The server compares
 everyone's checksum of every tick, and records the match.
 
 The exit status is 1 if the clients ever disagreed, even if a majority then
-repaired the one that was wrong.`,
+repaired the one that was wrong.
+
+` + summaryHelp,
 		Example: `  client demo
   client demo --players 8 --rtt 200ms --loss 10% --record replays --json
   client demo --players 3 --sabotage 200`,
@@ -88,8 +90,11 @@ func (f *demoFlags) run(cmd *cobra.Command) error {
 
 	out := cmd.OutOrStdout()
 	if !f.json {
-		fmt.Fprintf(out, "Bots: %d. Link: QUIC, %v ± %v round trip, %g%% loss each way. Seed: %d.\n",
-			f.match.players, f.link.RTT, f.link.Jitter, math.Round(f.link.Loss*1e6)/1e4, seed)
+		fmt.Fprintf(out, "Bots: %d. Link: QUIC, %v ± %v round trip, %.3g%% loss each way. Seed: %d.\n",
+			f.match.players, f.link.RTT, f.link.Jitter, f.link.Loss*100, seed)
+		if f.sabotage != 0 {
+			fmt.Fprintf(out, "Slot %d will corrupt its world on tick %d.\n", f.match.players-1, f.sabotage)
+		}
 		showProgress(out, host.Done(), host.Bots[0].Tick, f.match.ticks)
 	}
 	<-host.Done()
@@ -98,6 +103,7 @@ func (f *demoFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	s := newSummary(outcome.Match.Ticks, outcome.Match.Replay, outcome.Bots)
+	s.undecided = outcome.Match.Outcome == server.Undecided
 	for _, d := range outcome.Match.Desyncs {
 		s.addDesync(d.Tick, d.Slots, d.Report)
 	}

@@ -19,6 +19,20 @@ import (
 	"github.com/lockstep/lockstep/internal/text"
 )
 
+const summaryHelp = `With --json the result has ticks, replay, desyncs (a count), desync_reports
+(each with tick, slots and file) and clients, each with:
+
+  slot
+  ticks, checksum             its last confirmed tick, and its own checksum of it
+  ticks_per_second
+  rollbacks
+  mean_rollback_depth         ticks re-simulated per rollback
+  stalled_ticks               spent waiting with the prediction window full
+  late_inputs                 that the server replaced
+  repairs
+  sent_bytes_per_second       UDP payload from its first tick to its last,
+  received_bytes_per_second   QUIC's own bytes included`
+
 // A summary is what demo and bot print. Its JSON names are kept for good.
 type summary struct {
 	Ticks   int64           `json:"ticks"`
@@ -26,6 +40,8 @@ type summary struct {
 	Reports []desyncSummary `json:"desync_reports"`
 	Replay  string          `json:"replay"`
 	Clients []clientSummary `json:"clients"`
+
+	undecided bool
 }
 
 type desyncSummary struct {
@@ -110,6 +126,9 @@ func (s *summary) writeText(out io.Writer) error {
 	for _, d := range s.Reports {
 		fmt.Fprintf(&b, "Desync %v.\n", d)
 		writeFileHint(&b, "Report: ", d.File, "explain")
+	}
+	if s.undecided {
+		b.WriteString("Nothing could settle which side was right, so the match ended there.\n")
 	}
 	for _, c := range s.Clients {
 		if c.Repairs > 0 {

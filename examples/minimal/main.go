@@ -22,7 +22,7 @@ var Game = sim.Game[World, Input]{
 	Name: "tug", Version: "1", TickRate: 60,
 	Step: func(w *World, t *sim.Tick[Input]) {
 		for slot, p := range t.Players {
-			if p.Change == sim.Left {
+			if p.Change == sim.Left || p.Change == sim.Dropped {
 				w.Pulls[1-slot%2] = w.Pulls[slot%2] + 10
 			} else if p.Input.Pull {
 				w.Pulls[slot%2]++

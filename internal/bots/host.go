@@ -84,7 +84,7 @@ func (h *Host) join(ctx context.Context, cfg Config) error {
 				b.Close()
 			}
 		}
-		return err
+		return fmt.Errorf("a bot did not get through a link of %v and %.3g%% loss: %w", cfg.Link.RTT, cfg.Link.Loss*100, err)
 	}
 	slices.SortFunc(h.Bots, func(a, b *Bot) int { return a.Slot() - b.Slot() })
 	if cfg.Bots > 0 {
