@@ -42,6 +42,8 @@ type Hooks struct {
 	Begin func(tick int64, snapshot []byte)
 	// Record gets each verified tick with this peer's own checksum.
 	Record func(t *match.Tick, checksum uint64, agreed bool)
+	// Keyframe gets, every 30 s, the snapshot of the tick that was just recorded.
+	Keyframe func(tick int64, snapshot []byte)
 	// Report gets the desync reports of a room that shares them.
 	Report func(r *match.Report)
 }

@@ -160,6 +160,28 @@ func TestATickAllocatesNothingInTheClientOrTheRoom(t *testing.T) {
 	}
 }
 
+func TestARecordingGetsTheVerifiedWorldEveryThirtySeconds(t *testing.T) {
+	d := newDuel(t)
+	var recorded uint64
+	var keyframes []int64
+	d.peers[0].config.Hooks = Hooks{
+		Record: func(_ *match.Tick, checksum uint64, _ bool) { recorded = checksum },
+		Keyframe: func(tick int64, snapshot []byte) {
+			var w world
+			if err := sim.Decode(&w, snapshot); err != nil || sim.Checksum(&w) != recorded {
+				t.Errorf("the keyframe of tick %d is another world than was recorded: %v", tick, err)
+			}
+			keyframes = append(keyframes, tick)
+		},
+	}
+	for range 3000 {
+		d.frame(t)
+	}
+	if d.check(t); !slices.Equal(keyframes, []int64{1500, 3000}) {
+		t.Errorf("keyframes of ticks %v", keyframes)
+	}
+}
+
 // BenchmarkTick reports one client's time for a tick: decoding, pacing,
 // rollbacks on every eighth tick, snapshots, the checksum and encoding.
 func BenchmarkTick(b *testing.B) {

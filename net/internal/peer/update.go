@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/replayfile"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/rollback"
 	"github.com/lockstep/lockstep/sim"
@@ -143,6 +144,11 @@ func (p *Peer[W, I]) account(progress *rollback.Progress) {
 			p.announce(t)
 			if hooks.Record != nil {
 				hooks.Record(t, sum, true)
+			}
+			if hooks.Keyframe != nil && replayfile.KeyframeDue(t.Number, p.game.TickRate) {
+				if w := p.session.World(t.Number); w != nil {
+					hooks.Keyframe(t.Number, sim.Encode(w))
+				}
 			}
 			// A world stays as it is once it is over, so its checksum shows since when.
 			if p.session.Over() && sum == progress.Checksums[len(progress.Checksums)-1] {
