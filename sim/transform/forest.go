@@ -150,7 +150,7 @@ func (f *forest) settle() bool {
 	for len(f.levels) > 0 && len(f.levels[len(f.levels)-1]) == 0 {
 		f.levels = f.levels[:len(f.levels)-1]
 	}
-	if f.moves > len(f.nodes)/4 {
+	if f.moves > len(f.nodes)/8 {
 		f.sortLevels()
 	}
 	return true

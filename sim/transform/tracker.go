@@ -130,3 +130,16 @@ func align[G any](globals *store.Column[G], owners []store.Handle, index store.I
 	}
 	globals.Clock = stamp
 }
+
+// mismatch returns the first index from lo up to hi at which a and b differ, or
+// hi. It compares arrays, for which the runtime has vector code.
+func mismatch(a, b []store.Handle, lo, hi int) int {
+	type stride = [64]store.Handle
+	for lo+len(stride{}) <= hi && *(*stride)(a[lo:]) == *(*stride)(b[lo:]) {
+		lo += len(stride{})
+	}
+	for lo < hi && a[lo] == b[lo] {
+		lo++
+	}
+	return min(lo, hi)
+}

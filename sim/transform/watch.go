@@ -1,9 +1,9 @@
 package transform
 
 import (
-	"math/bits"
 	"slices"
 
+	"github.com/lockstep/lockstep/internal/kernel"
 	"github.com/lockstep/lockstep/internal/paged"
 	"github.com/lockstep/lockstep/internal/store"
 )
@@ -53,13 +53,8 @@ func (m *mirror[T]) update(a *paged.Array[T]) {
 	common := min(len(rows), len(m.copied))
 	m.changed, m.lost = m.changed[:0], m.lost[:0]
 	for page := range m.now {
-		if !m.differs(page) {
-			continue
-		}
-		for lo, hi := m.rows(page, common); lo < hi; lo += stride {
-			if lo+stride > hi || *(*[stride]T)(rows[lo:]) != *(*[stride]T)(m.copied[lo:]) {
-				m.compare(rows[lo:min(lo+stride, hi)], lo)
-			}
+		if lo, hi := m.rows(page, common); lo < hi && m.differs(page) {
+			m.changed = kernel.AppendDifferences(m.changed, rows[lo:hi], m.copied[lo:hi], lo)
 		}
 	}
 	for _, row := range m.changed {
@@ -72,37 +67,6 @@ func (m *mirror[T]) update(a *paged.Array[T]) {
 	m.lost = append(m.lost, m.copied[common:]...)
 	m.copied = append(m.copied[:common], rows[common:]...)
 	remember(&m.watch, a)
-}
-
-// compare lists which of a run of rows differ. It has no branch to mispredict
-// until it knows them all.
-func (m *mirror[T]) compare(rows []T, first int) {
-	var different uint32
-	for i, old := range m.copied[first:][:len(rows)] {
-		var bit uint32
-		if old != rows[i] {
-			bit = 1
-		}
-		different |= bit << (i & (stride - 1))
-	}
-	for ; different != 0; different &= different - 1 {
-		m.changed = append(m.changed, int32(first+bits.TrailingZeros32(different)))
-	}
-}
-
-// stride is how many rows are compared as one array, which the runtime does with
-// vector instructions.
-const stride = 32
-
-// mismatch returns the first index from lo up to hi at which a and b differ, or hi.
-func mismatch(a, b []store.Handle, lo, hi int) int {
-	for lo+stride <= hi && *(*[stride]store.Handle)(a[lo:]) == *(*[stride]store.Handle)(b[lo:]) {
-		lo += stride
-	}
-	for lo < hi && a[lo] == b[lo] {
-		lo++
-	}
-	return min(lo, hi)
 }
 
 // writes finds the rows of a column whose values may differ from what they were

@@ -1,0 +1,24 @@
+package kernel
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestAppendDifferences(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 2))
+	for n := range 200 {
+		a, b, want := make([]uint64, n), make([]uint64, n), []int32{-1}
+		for i := range a {
+			a[i] = r.Uint64()
+			if b[i] = a[i]; r.IntN(6) == 0 {
+				b[i] ^= 1 << r.IntN(64)
+				want = append(want, int32(100+i))
+			}
+		}
+		if got := AppendDifferences([]int32{-1}, a, b, 100); !slices.Equal(got, want) {
+			t.Fatalf("%d rows: got %v, want %v", n, got, want)
+		}
+	}
+}
