@@ -24,3 +24,6 @@ type vector [lanes]uint64
 func aligned[T any](buffer *T) unsafe.Pointer {
 	return unsafe.Add(unsafe.Pointer(buffer), -uintptr(unsafe.Pointer(buffer))&31)
 }
+
+//go:noescape
+func vectorDifferences(a, b *words) uint64

@@ -7,3 +7,5 @@ const hasAVX2 = false
 func vector2(b *batch2, jobs []Job) bool { return portable2(b, jobs) }
 
 func vector3(b *batch3, jobs []Job) bool { return portable3(b, jobs) }
+
+func vectorDifferences(a, b *words) uint64 { return differences(a[:], b[:]) }
