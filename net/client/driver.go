@@ -104,9 +104,10 @@ func (d *driver) peerConfig(cfg *Config) peer.Config {
 	}
 	if d.files != nil {
 		c.Hooks = peer.Hooks{
-			Begin:  func(tick int64, snapshot []byte) { d.files.Begin(d.machine.Game(), d.machine.Setup(), tick, snapshot) },
-			Record: d.files.Tick,
-			Report: d.files.Report,
+			Begin:    func(tick int64, snapshot []byte) { d.files.Begin(d.machine.Game(), d.machine.Setup(), tick, snapshot) },
+			Record:   d.files.Tick,
+			Keyframe: d.files.Keyframe,
+			Report:   d.files.Report,
 		}
 	}
 	return c

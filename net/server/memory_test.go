@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"errors"
 	"net"
 	"runtime"
 	"testing"
@@ -9,10 +10,10 @@ import (
 
 	"github.com/quic-go/quic-go/testutils/simnet"
 
-	"github.com/lockstep/lockstep/internal/squeeze"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/net/internal/nettest"
 	"github.com/lockstep/lockstep/net/server"
+	"github.com/lockstep/lockstep/replays"
 )
 
 func heap() int64 {
@@ -28,14 +29,13 @@ func TestLongMatchNeedsNoMoreMemory(t *testing.T) {
 	if testing.Short() {
 		t.Skip("plays 6 virtual minutes")
 	}
-	squeeze.Compress(nil, []byte{0}) // the shared coder must not belong to the bubble
 	synctest.Test(t, func(t *testing.T) {
 		router := &simnet.PerfectRouter{}
 		socket := func(port int) net.PacketConn {
 			return simnet.NewSimConn(&net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}, router)
 		}
 		s := nettest.Listen(t, server.Config{PacketConn: socket(1), Record: t.TempDir(), Referees: []server.Referee{server.NewReferee(game)}})
-		c := must(client.Dial(t.Context(), s.URL(), game, client.Config{Players: 1, PacketConn: socket(2)}))
+		c := must(client.Dial(t.Context(), s.URL(), game, client.Config{Players: 1, PacketConn: socket(2), Record: t.TempDir()}))
 		defer c.Close()
 		play := func(minutes int) int64 {
 			for frame := range minutes * 60 * game.TickRate {
@@ -52,6 +52,16 @@ func TestLongMatchNeedsNoMoreMemory(t *testing.T) {
 		// Keeping 16 bytes a tick would show.
 		if early, late := play(2), play(4); late > early+200<<10 || c.Stats().Agreed < 21_000 {
 			t.Errorf("the heap went from %d to %d bytes by tick %d", early, late, c.Stats().Agreed)
+		}
+		if err := errors.Join(c.Close(), s.Close()); err != nil {
+			t.Fatal(err)
+		}
+		for _, path := range []string{s.Result().Replay, c.Result().Replay} {
+			f := must(replays.Open(path))
+			defer f.Close()
+			if keyframes := f.Info().Keyframes; len(keyframes) < 11 {
+				t.Errorf("%s has keyframes at %v", path, keyframes)
+			}
 		}
 	})
 }
