@@ -17,5 +17,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(demoCommand())
 	root.AddCommand(botCommand())
+	root.AddCommand(playCommand())
+	root.AddCommand(watchCommand())
 	return root
 }

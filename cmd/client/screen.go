@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/examples/arena"
+	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/terminal"
+	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/net/client"
+)
+
+// onTerminal calls run with the terminal, and with a context that also ends on
+// the signals that would otherwise kill the process with the screen in raw mode.
+func onTerminal(cmd *cobra.Command, run func(context.Context, *terminal.Terminal) error) error {
+	t, err := terminal.Find()
+	if err != nil {
+		return err
+	}
+	cli.Urgent(cmd.Context()) // a signal that comes twice must not cut the restoring short
+	ctx, stop := signal.NotifyContext(cmd.Context(), syscall.SIGHUP, syscall.SIGQUIT)
+	defer stop()
+	if err = run(ctx, t); errors.Is(err, context.Canceled) {
+		return errors.New("interrupted while joining")
+	}
+	return err
+}
+
+// showMatch joins a match, shows it until the user leaves, and sums it up.
+func showMatch(ctx context.Context, cmd *cobra.Command, t *terminal.Terminal, url string, cfg client.Config) error {
+	c, err := client.Dial(ctx, url, arena.Game, cfg)
+	if err != nil {
+		return err
+	}
+	defer c.Close() // after a panic
+	scene := terminal.NewLive(c)
+	err = t.Show(ctx, scene)
+	stats := c.Stats()
+	err = cmp.Or(err, c.Close())
+	result := c.Result()
+
+	out := cmd.OutOrStdout()
+	if stats.Verified > 0 && !cfg.Spectate {
+		fmt.Fprintf(out, "Played to tick %d. Round trip: %d ms. Rollbacks: %d, of mean depth %.1f.\n",
+			stats.Verified, stats.RoundTrip.Milliseconds(), stats.Rollbacks, stats.MeanRollbackDepth)
+	}
+	if result.Replay != "" {
+		fmt.Fprintf(out, "To watch the replay: %s watch %s\n", cmd.Root().Name(), text.Line(shellWord(result.Replay)))
+	}
+	return verdict(result, scene.Desync(), err)
+}
+
+// verdict returns the command's error. desync is the tick of one that was told
+// during the match, for a user who left before the result.
+func verdict(result client.Result, desync int64, err error) error {
+	refusal, refused := errors.AsType[*client.Error](err)
+	switch {
+	case refused && refusal.Code == client.Diverged:
+		return cli.Findingf("%w", err)
+	case len(result.Desyncs) > 0:
+		return cli.Findingf("desync %v", desyncSummary{Tick: result.Desyncs[0].Tick, Slots: result.Desyncs[0].Slots})
+	case desync != 0:
+		return cli.Findingf("desync at tick %d", desync)
+	case err == nil && (result.Outcome == client.Stopped || result.Outcome == client.Crashed):
+		return fmt.Errorf("the match ended early, after %d ticks: %s", result.Ticks, terminal.Ending(result))
+	}
+	return err
+}
