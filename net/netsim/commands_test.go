@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lockstep/lockstep/net/internal/peer"
+	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/sim"
 )
 
@@ -101,5 +102,38 @@ func TestAPlayerWhoSendsAllItCanGetsItsRate(t *testing.T) {
 	undisturbed(t, res, 0, 1)
 	if n := commands(res); refused == 0 || n < 50 || n > 16+4*10 { // a burst of 64 KiB, then 16 KiB a second
 		t.Errorf("%d commands of 4 KiB were applied in 10 s, and %d refused", n, refused)
+	}
+}
+
+// Together the players send faster than the slow link for which a command waits.
+// That must not add up once the commands are applied.
+func TestEarlierCommandsDoNotLengthenTheWaitForAPlayerWhoNeverAnswers(t *testing.T) {
+	const quiet, sent = 900, 960
+	c := config{Seed: 1, Ticks: 1100, Clients: players(4, Link{RTT: 50 * ms}, 8)}
+	for i := range c.Clients {
+		also(&c.Clients[i], func(c *control) {
+			if _, tick := c.World(); tick > 0 && tick < quiet && tick%15 == 0 {
+				_ = c.Send(make([]byte, 4000))
+			}
+		})
+	}
+	at(&c.Clients[3], quiet+30, func(c *control) { withhold[*wire.Have](c) })
+	at(&c.Clients[0], sent, func(c *control) { _ = c.Send([]byte("order")) })
+	res := play(t, c)
+	tick := 1 + slices.IndexFunc(res.Ticks, func(t sim.Tick[input]) bool { return len(t.Commands) > 0 && len(t.Commands[0].Data) == 5 })
+	if commands(res) < 200 || tick < sent+30 || tick > sent+35 {
+		t.Errorf("of %d commands, that of tick %d is on tick %d, not half a second later", commands(res), sent, tick)
+	}
+}
+
+// withhold keeps one kind of a client's messages from the room.
+func withhold[M wire.Message](c *control) {
+	server := c.end.other
+	take := server.onMessage
+	server.onMessage = func(lane wire.Lane, b []byte) {
+		m, _ := new(wire.Codec).Decode(lane, b)
+		if _, is := m.(M); !is {
+			take(lane, b)
+		}
 	}
 }

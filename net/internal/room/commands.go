@@ -31,6 +31,8 @@ type command struct {
 
 func (c *command) cost() int { return len(c.Data) + wire.CommandOverhead }
 
+func (c *command) transit() time.Duration { return time.Duration(len(c.Data)) * time.Second / slowLink }
+
 // commandQueue is one player's commands that have no tick.
 type commandQueue struct {
 	waiting            []*command // not yet handed out
@@ -63,13 +65,20 @@ func (r *Room) submit(m *Member, data []byte) *wire.Error {
 
 // handOut releases the commands of present players, at each one's rate.
 func (r *Room) handOut() {
+	// Commands that have their tick, or were withdrawn, hold up no later ones.
+	latest := r.now
+	for _, c := range r.pending {
+		latest += c.transit()
+	}
+	r.spread = min(r.spread, latest)
+
 	for i := range r.seats {
 		s, n := &r.seats[i], 0
 		for _, c := range s.waiting {
 			if r.phase != playing || !r.present(s) || s.handedOut == maxPending || !s.pace.AllowN(r.clock(), c.cost()) {
 				break
 			}
-			r.spread = max(r.spread, r.now) + time.Duration(len(c.Data))*time.Second/slowLink
+			r.spread = max(r.spread, r.now) + c.transit()
 			c.ID, c.deadline = r.newID(), r.spread+commandPatience
 			r.pending = append(r.pending, c)
 			s.handedOut++
