@@ -70,12 +70,15 @@ func (r *Room) conclude() {
 	if r.phase != closing || r.settled < r.result.Tick || len(r.inquests) > 0 {
 		return
 	}
-	patience := stragglers
 	for _, m := range r.members {
 		if m.closed || m.seat == nil || m.seat.since == 0 || r.broken() {
 			continue
 		}
-		if m.loading != nil || m.wantsSnapshot() && r.supply.fetching {
+		patience := stragglers
+		switch {
+		case !m.active:
+			patience = overdue // a game that stands still is not catching up
+		case m.loading != nil || m.wantsSnapshot() && r.supply.fetching:
 			patience = requestLimit
 		}
 		if (m.matched < r.result.Tick || m.diverged()) && r.now-r.phaseSince < patience {
