@@ -63,6 +63,8 @@ func New(c Config, now time.Duration) (*Room, error) {
 		return nil, err
 	}
 	c = c.withDefaults()
+	// The room speaks once a tick, which its clients must not take for silence.
+	c.Timeout = max(c.Timeout, wire.At(4).Duration(c.Game.TickRate))
 	r := &Room{
 		config: c, shape: wire.Shape{Slots: c.Setup.Slots, InputSize: c.Game.InputSize},
 		schedule: newSchedule(c.Game.TickRate, now), phaseSince: now, seats: make([]seat, c.Setup.Slots),
