@@ -1,9 +1,13 @@
 package netsim
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/net/internal/peer"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
@@ -47,5 +51,65 @@ func TestALargeSnapshotArrivesThoughItsDonorCrashesHalfway(t *testing.T) {
 	}
 	if stalled := res.Clients[0].StalledTicks + res.Clients[1].StalledTicks; stalled > 0 {
 		t.Errorf("the donors stalled for %d ticks", stalled)
+	}
+}
+
+// limit gives a client a limit on snapshots that is lower than the room's.
+func limit(t *testing.T, c *control, bytes int) {
+	var err error
+	c.peer, err = peer.New(c.run.game, peer.Config{MaxSnapshot: bytes, Go: c.run.job, Hooks: peer.Hooks{Report: func(*match.Report) {}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestAReportOverAClientsLimitDoesNotEndItsMatch(t *testing.T) {
+	c := config{Seed: 1, Ticks: 400, RepairByMajority: true, Clients: players(3, Link{RTT: 50 * ms}, 8)}
+	sabotage(&c.Clients[2], 100)
+	r := prepare(t, game, c)
+	r.rules.ShareReports = true
+	limit(t, r.clients[0], 100)
+	if undisturbed(t, complete(t, r), 0, 1); len(r.clients[1].reports) != 1 {
+		t.Errorf("%d reports were shared", len(r.clients[1].reports))
+	}
+}
+
+func TestAnotherDonorIsAskedAfterOneWhoseSnapshotIsTooLarge(t *testing.T) {
+	c := config{Seed: 1, Ticks: 500, Clients: players(3, Link{RTT: 50 * ms}, 8)}
+	c.Clients[2].JoinAt = 4 * time.Second
+	padded := 0
+	for i := range c.Clients[:2] {
+		at(&c.Clients[i], 1, func(c *control) {
+			server := c.end.other
+			take := server.onMessage
+			server.onMessage = func(lane wire.Lane, b []byte) {
+				var codec wire.Codec
+				m, _ := codec.Decode(lane, b)
+				if offer, ok := m.(*wire.Offer); ok && padded == 0 {
+					padded++
+					offer.Size += 5000
+					take(lane, codec.Encode(offer))
+					b = codec.Encode(&wire.Chunk{Data: make([]byte, 5000)})
+				}
+				take(lane, b)
+			}
+		})
+	}
+	r := prepare(t, game, c)
+	limit(t, r.clients[2], 1000)
+	res := complete(t, r)
+	if undisturbed(t, res, 0, 1, 2); padded != 1 || res.Clients[2].Inputs == 0 {
+		t.Errorf("%d snapshots were padded: %+v", padded, res.Clients[2])
+	}
+}
+
+func TestAJoinerThatCanLoadNoSnapshotIsToldWhy(t *testing.T) {
+	c := config{Seed: 1, Ticks: 600, Clients: players(3, Link{RTT: 50 * ms}, 8)}
+	c.Clients[2].JoinAt, c.Clients[2].Step = 4*time.Second, step // its fate is not the oracle's concern
+	r := prepare(t, game, c)
+	limit(t, r.clients[2], 10)
+	res := complete(t, r)
+	if undisturbed(t, res, 0, 1); !strings.Contains(fmt.Sprint(res.Clients[2].Err), "over the limit of 10") {
+		t.Errorf("%+v", res.Clients[2])
 	}
 }

@@ -61,6 +61,8 @@ type Peer[W any, I comparable] struct {
 	begun    bool  // a world has been shown
 	typed    sim.Tick[I]
 
+	unloadable error // why the latest snapshot was declined, if it was
+
 	stream    stream
 	sync      clockSync
 	pacer     pacer
@@ -156,6 +158,8 @@ func (p *Peer[W, I]) Disconnected(now time.Duration, err error) {
 	switch errors.As(err, &closed); {
 	case p.result != nil || p.leaving:
 		p.state = Closed
+	case closed != nil && closed.Code == wire.Diverged && p.unloadable != nil:
+		p.state, p.err = Closed, wire.Errorf(wire.Diverged, "%s: %v", closed.Reason, p.unloadable)
 	case !p.joined, closed != nil && closed.Code != wire.Timeout:
 		p.state, p.err = Closed, err
 	default:

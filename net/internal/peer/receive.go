@@ -77,7 +77,7 @@ func (p *Peer[W, I]) take(message wire.Message) *wire.Error {
 	case *wire.Request:
 		return p.answer(m)
 	case *wire.Offer:
-		return p.transfers.inbox.Open(m, p.config.MaxSnapshot)
+		return p.takeOffer(m)
 	case *wire.Chunk:
 		return p.takeChunk(m)
 	case *wire.Desync:

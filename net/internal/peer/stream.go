@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"errors"
 	"math/bits"
 	"slices"
 	"time"
@@ -100,11 +101,13 @@ func (p *Peer[W, I]) confirm() *wire.Error {
 }
 
 // base returns the tick from which the records after a snapshot count.
-func (s *stream) base(offer *wire.Offer) (match.Tick, bool) {
+func (s *stream) base(offer *wire.Offer) (match.Tick, error) {
 	t := s.shape.Zero()
 	n := s.shape.Apply(&t, &s.ids, offer.Base)
-	t.Number = offer.Tick
-	return t, n > 0 && n == len(offer.Base)
+	if t.Number = offer.Tick; n == 0 || n != len(offer.Base) {
+		return t, errors.New("a snapshot came with a bad record")
+	}
+	return t, nil
 }
 
 // announce tells the player what happened on a verified tick.

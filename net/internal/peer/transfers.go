@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -66,6 +67,26 @@ func (p *Peer[W, I]) answer(q *wire.Request) *wire.Error {
 	return nil
 }
 
+// takeOffer declines what is too large. Other clients decide the size, so it
+// must not cost this one its connection.
+func (p *Peer[W, I]) takeOffer(offer *wire.Offer) *wire.Error {
+	if fault := p.transfers.inbox.Open(offer, match.MaxSnapshotSize); fault != nil {
+		return fault
+	}
+	if limit := p.config.MaxSnapshot; offer.Size > limit {
+		p.transfers.inbox.Skip()
+		p.sendLoaded(offer, fmt.Errorf("a snapshot of %d bytes is over the limit of %d", offer.Size, limit))
+	}
+	return nil
+}
+
+func (p *Peer[W, I]) sendLoaded(offer *wire.Offer, err error) {
+	if !offer.Report {
+		p.unloadable = err
+	}
+	p.send(&wire.Loaded{ID: offer.ID, OK: err == nil, Seq: p.sync.seq})
+}
+
 func (p *Peer[W, I]) takeChunk(c *wire.Chunk) *wire.Error {
 	data, fault := p.transfers.inbox.Add(c)
 	if data == nil {
@@ -90,7 +111,7 @@ func (p *Peer[W, I]) takeChunk(c *wire.Chunk) *wire.Error {
 		switch {
 		case p.link != link:
 		case err != nil || offer.Report:
-			p.send(&wire.Loaded{ID: offer.ID, OK: err == nil, Seq: p.sync.seq})
+			p.sendLoaded(&offer, err)
 		default:
 			p.transfers.arrived = &arrival{offer, data}
 		}
@@ -106,10 +127,11 @@ func (p *Peer[W, I]) load() {
 	}
 	p.transfers.arrived = nil
 	tick := a.offer.Tick
-	base, ok := p.stream.base(&a.offer)
-	ok = ok && p.session.Load(tick, a.snapshot, a.offer.Checksum) == nil
-	p.send(&wire.Loaded{ID: a.offer.ID, OK: ok, Seq: p.sync.seq})
-	if !ok {
+	base, err := p.stream.base(&a.offer)
+	if err == nil {
+		err = p.session.Load(tick, a.snapshot, a.offer.Checksum)
+	}
+	if p.sendLoaded(&a.offer, err); err != nil {
 		return
 	}
 	if p.checksums.lost {
