@@ -84,7 +84,9 @@ type Result[I comparable] struct {
 	Outcome string
 	// Ticks is the confirmed stream, from tick 1.
 	Ticks []sim.Tick[I]
-	// Checksum is the agreed one of the last tick.
+	// Agreed is the newest tick whose checksum was agreed, and Checksum is that
+	// one. It is the last tick, unless nobody was left to vouch for it.
+	Agreed   int64
 	Checksum uint64
 	// Desyncs are the ticks on which the room found that checksums differed.
 	Desyncs []int64

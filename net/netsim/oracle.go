@@ -69,9 +69,11 @@ func (r *run[W, I]) judgeChecksums() error {
 			}
 		}
 	}
-	switch {
+	switch agreed := r.result.Agreed; {
 	case misled <= int64(len(offline)) && !excused:
 		return fmt.Errorf("the room agreed on another checksum of tick %d than an offline run has", misled)
+	case agreed > 0 && !excused && r.result.Checksum != offline[agreed-1]:
+		return fmt.Errorf("the result has checksum %016x for tick %d, and an offline run %016x", r.result.Checksum, agreed, offline[agreed-1])
 	case len(r.result.Desyncs) > 0 && !r.sabotaged():
 		return fmt.Errorf("the room found a desync on tick %d, and there was none", r.result.Desyncs[0].Tick)
 	}

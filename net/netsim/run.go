@@ -138,7 +138,7 @@ func (r *run[W, I]) play() (*Result[I], error) {
 
 	result := &Result[I]{}
 	if r.result != nil {
-		result.Outcome, result.Checksum = r.result.Outcome.String(), r.result.Checksum
+		result.Outcome, result.Agreed, result.Checksum = r.result.Outcome.String(), r.result.Agreed, r.result.Checksum
 		for _, d := range r.result.Desyncs {
 			result.Desyncs = append(result.Desyncs, d.Tick)
 		}

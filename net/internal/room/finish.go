@@ -102,13 +102,23 @@ func (r *Room) end() {
 	for tick := r.settled + 1; tick <= last; tick++ {
 		r.record(r.log.At(tick))
 	}
-	if r.log.Has(r.result.Tick) {
-		r.result.Checksum = r.log.At(r.result.Tick).checksum
+	if r.result.Agreed > r.result.Tick {
+		r.result.Agreed, r.result.Checksum = 0, 0
+	}
+	for tick := r.log.First; tick <= r.result.Tick; tick++ {
+		r.noteAgreed(r.log.At(tick))
 	}
 	r.enter(ended)
 	r.inquests = nil
 	if r.config.Hooks.Finished != nil {
 		r.config.Hooks.Finished(r.result)
+	}
+}
+
+// noteAgreed offers the result a checksum. Ticks come in order.
+func (r *Room) noteAgreed(e *entry) {
+	if e.agreed {
+		r.result.Agreed, r.result.Checksum = e.tick.Number, e.checksum
 	}
 }
 

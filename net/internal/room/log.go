@@ -26,7 +26,7 @@ func (r *Room) confirmed() int64 { return r.log.End - 1 }
 // to a limit; beyond it, the member gets a snapshot instead.
 func (r *Room) trim() {
 	oldest := func(delay int64) int64 { return r.confirmed() - r.ticks(r.config.History) - delay }
-	keep := min(r.settled-1, r.confirmed()-int64(r.rate))
+	keep := min(r.settled-1, r.last(), r.confirmed()-int64(r.rate))
 	need := func(tick, delay int64) {
 		if tick >= r.log.First {
 			keep = min(keep, max(tick, oldest(delay)))
@@ -51,6 +51,9 @@ func (r *Room) trim() {
 	}
 	for ; r.log.First < keep; r.log.First++ {
 		e := r.log.At(r.log.First)
+		if r.phase != ended {
+			r.noteAgreed(e)
+		}
 		clear(e.commands)
 		clear(e.tick.Commands)
 	}

@@ -109,18 +109,22 @@ func (o Outcome) String() string {
 
 // Result is the room's last message.
 type Result struct {
-	Outcome  Outcome
-	Tick     int64
-	Checksum uint64 // the agreed one of Tick; 0 if nobody vouched for any
+	Outcome Outcome
+	Tick    int64
+	// Agreed is the newest tick up to Tick that somebody vouched for, and
+	// Checksum is of that one. Both are 0 if there is none.
+	Agreed   int64
+	Checksum uint64
 	Desyncs  []Desync
 	Reason   string // only its first line is sent
 }
 
-func (*Result) head() head { return head{kindEnd, Control, 5} }
+func (*Result) head() head { return head{kindEnd, Control, 6} }
 
 func (m *Result) pack(w *pack.Writer) {
 	w.Int(int(m.Outcome))
 	w.Int64(m.Tick)
+	w.Int64(m.Agreed)
 	w.Uint64(m.Checksum)
 	w.Array(len(m.Desyncs))
 	for i := range m.Desyncs {
@@ -132,7 +136,8 @@ func (m *Result) pack(w *pack.Writer) {
 
 func (m *Result) unpack(r *pack.Reader) {
 	m.Outcome = Outcome(r.Int("outcome", 0, int(Crashed)))
-	m.Tick, m.Checksum = tick(r), r.Uint64()
+	m.Tick = tick(r)
+	m.Agreed, m.Checksum = r.Int64("agreed tick", 0, m.Tick), r.Uint64()
 	for range r.Array("desyncs", MaxDesyncs) {
 		var d Desync
 		r.Fields("desync", 3)

@@ -45,7 +45,7 @@ var goldenMessages = []struct {
 	{&Request{ID: 5, Tick: Newest}, "93 05 05 ff"},
 	{&Loaded{ID: 5, OK: true, Seq: 200}, "94 06 05 c3 ccc8"},
 	{&Desync{Tick: 200, Slots: []int{2}, Verdict: match.ByMajority}, "94 07 ccc8 9102 02"},
-	{&Result{Outcome: Undecided, Tick: 9, Checksum: 3, Desyncs: []Desync{{Tick: 10, Slots: []int{0, 1}}}, Reason: "x"}, "96 08 01 09 03 91 930a92000100 a178"},
+	{&Result{Outcome: Undecided, Tick: 9, Agreed: 8, Checksum: 3, Desyncs: []Desync{{Tick: 10, Slots: []int{0, 1}}}, Reason: "x"}, "97 08 01 09 08 03 91 930a92000100 a178"},
 	{&Goodbye{}, "92 09 a0"},
 	{&Submit{Data: []byte("go")}, "92 0a c402676f"},
 	{&Command{ID: 6, Slot: 1, Tick: 0, Data: []byte("go")}, "95 0b 06 01 00 c402676f"},
