@@ -1,11 +1,31 @@
 package netsim
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 
+	"github.com/lockstep/lockstep/internal/bind"
 	"github.com/lockstep/lockstep/net/internal/wire"
+	"github.com/lockstep/lockstep/sim"
 )
+
+func TestABadSchemaInTheFirstHelloSpoilsNoReport(t *testing.T) {
+	type other struct{ X int8 }
+	stranger, err := bind.Game(sim.Game[other, input]{Name: "other", Version: "1", TickRate: 60, Step: func(*other, *sim.Tick[input]) {}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, bad := range [][]byte{nil, []byte("garbage"), stranger.Game.Schema} {
+		c := config{Seed: 1, Ticks: 200, RepairByMajority: true, Clients: players(3, Link{RTT: 50 * ms}, 8)}
+		sabotage(&c.Clients[2], 100)
+		r := prepare(t, game, c)
+		r.rules.Game.Schema = bad // as a server takes it from the hello
+		if complete(t, r); len(r.reports) != 1 || !bytes.Equal(r.reports[0].Game.Schema, r.runner.Game.Schema) {
+			t.Errorf("with the schema %q, there is no report with the game's own", bad)
+		}
+	}
+}
 
 func TestOnlyTheSenderOfBadPacketsIsAffected(t *testing.T) {
 	send := func(m wire.Message, times int) func(*control) {

@@ -158,6 +158,9 @@ func (r *Room) Join(now time.Duration, link wire.Link, h *wire.Hello, a Admissio
 		return nil, err
 	}
 	r.members, r.visited = append(r.members, m), true
+	if m.seat != nil {
+		r.learnSchema(&h.Game)
+	}
 
 	// Only a player's secret proves that its world is of this match.
 	from := int64(0)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/ring"
+	"github.com/lockstep/lockstep/internal/schema"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
@@ -34,6 +35,7 @@ type Room struct {
 	phaseSince time.Duration
 
 	visited bool
+	sound   bool // config.Game.Schema describes the game
 	seats   []seat
 	members []*Member // in order of arrival; closed ones leave on the next Advance
 	log     ring.Ring[entry]
@@ -72,6 +74,7 @@ func New(c Config, now time.Duration) (*Room, error) {
 	for slot := range r.seats {
 		r.seats[slot].slot = slot
 	}
+	r.learnSchema(&c.Game)
 	*r.log.Push() = entry{tick: r.shape.Zero()}
 	return r, nil
 }
@@ -103,6 +106,21 @@ func (r *Room) Advance(now time.Duration) {
 		r.serve(m)
 	}
 	r.trim()
+}
+
+// Game returns the room's game, with the best schema that it has been given.
+func (r *Room) Game() match.Game { return r.config.Game }
+
+// learnSchema keeps the first schema that fits the game's fingerprint, so that
+// one player cannot make everyone's replay and reports unreadable. None is
+// refused, since a newer engine may have a form that this server cannot read.
+func (r *Room) learnSchema(g *match.Game) {
+	if r.sound {
+		return
+	}
+	if s, err := schema.Parse(g.Schema); err == nil && s.Fingerprint() == g.Fingerprint {
+		r.config.Game.Schema, r.sound = g.Schema, true
+	}
 }
 
 // Setup returns what Init gets.
