@@ -24,6 +24,7 @@ func TestEachCheckOfTheOracleCanFail(t *testing.T) {
 	for want, spoil := range map[string]func(played){
 		"another tick 10":   func(r played) { r.clients[1].recorded[9].tick.Paused = true },
 		"agreed on":         func(r played) { r.recorded[9].checksum++ },
+		"the result has":    func(r played) { r.result.Checksum++ },
 		"not the next one":  func(r played) { r.clients[0].sent = nil },
 		"has no tick":       func(r played) { r.clients[1].sent = []sentCommand{{tick: 5}} },
 		"client 1 is stuck": func(r played) { r.clients[1].frame.Over = false },
