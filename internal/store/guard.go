@@ -3,6 +3,7 @@ package store
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"sync/atomic"
 )
 
@@ -12,19 +13,23 @@ import (
 //
 // Loops release their guards without defer, which would keep the compiler from
 // inlining them. What a panic leaves behind is cleared by Overwritten.
+//
+// A loop's body may replace the whole column, as a game does to restart a round.
+// That zeroes the counts, so a release never takes one below 0: it would stay
+// there until a rollback, which only some peers have.
 type guard[T any] struct {
 	readers atomic.Int32 // views of the live arrays; always 0 while writers > 0
 	locks   atomic.Int32 // in-place loops, which forbid adding and removing rows
 	writers int32        // in-place loops that hand out pointers
 	live    Lease        // names the live arrays
 	issued  Lease
-	frozen  []frozen[T]
+	frozen  []*frozen[T]
 }
 
 // frozen is storage that only views read. Without readers it is a spare.
 type frozen[T any] struct {
 	lease   Lease
-	readers int32 // atomic
+	readers atomic.Int32
 	owners  []Handle
 	values  []T
 	stamps  []uint64
@@ -57,7 +62,8 @@ func (c *Column[T]) Open() View[T] {
 	// Pointers into the live arrays are in use, so it is the view that moves.
 	f := g.spare()
 	g.issued++
-	f.lease, f.readers = g.issued, 1
+	f.lease = g.issued
+	f.readers.Store(1)
 	f.owners = append(f.owners[:0], c.Owners.Rows()...)
 	f.values = append(f.values[:0], c.Values.Rows()...)
 	f.stamps = append(f.stamps[:0], c.Stamps.Rows()...)
@@ -79,13 +85,19 @@ func (c *Column[T]) OpenIndex() (Index, Lease) {
 func (c *Column[T]) Close(l Lease) {
 	g := &c.guard.V
 	if l == g.live {
-		g.readers.Add(-1)
+		release(&g.readers)
 		return
 	}
-	for i := range g.frozen {
-		if f := &g.frozen[i]; f.lease == l {
-			atomic.AddInt32(&f.readers, -1)
+	for _, f := range g.frozen {
+		if f.lease == l {
+			release(&f.readers)
 		}
+	}
+}
+
+func release(count *atomic.Int32) {
+	if count.Add(-1) < 0 {
+		count.Add(1)
 	}
 }
 
@@ -100,7 +112,8 @@ func (c *Column[T]) Own() {
 func (c *Column[T]) detach() {
 	g := &c.guard.V
 	f := g.spare()
-	f.lease, f.readers = g.live, g.readers.Swap(0)
+	f.lease = g.live
+	f.readers.Store(g.readers.Swap(0))
 	g.issued++
 	g.live = g.issued
 	f.owners = c.Owners.Detach(f.owners)
@@ -110,14 +123,16 @@ func (c *Column[T]) detach() {
 }
 
 func (g *guard[T]) spare() *frozen[T] {
-	for i := range g.frozen {
-		if g.frozen[i].readers == 0 {
-			return &g.frozen[i]
+	for _, f := range g.frozen {
+		if !f.inUse() {
+			return f
 		}
 	}
-	g.frozen = append(g.frozen, frozen[T]{})
-	return &g.frozen[len(g.frozen)-1]
+	g.frozen = append(g.frozen, new(frozen[T]))
+	return g.frozen[len(g.frozen)-1]
 }
+
+func (f *frozen[T]) inUse() bool { return f.readers.Load() > 0 }
 
 // OpenLocked is Open for a join: until CloseLocked, adding or removing a row
 // panics.
@@ -129,7 +144,7 @@ func (c *Column[T]) OpenLocked() (Index, []T, Lease) {
 
 // CloseLocked ends a view from OpenLocked.
 func (c *Column[T]) CloseLocked(l Lease) {
-	c.guard.V.locks.Add(-1)
+	release(&c.guard.V.locks)
 	c.Close(l)
 }
 
@@ -154,24 +169,21 @@ func (c *Column[T]) TouchFrom(row int) (end int) {
 
 // EndWrite ends a loop that BeginWrite started.
 func (c *Column[T]) EndWrite() {
-	c.guard.V.writers--
-	c.guard.V.locks.Add(-1)
+	c.guard.V.writers = max(c.guard.V.writers-1, 0)
+	release(&c.guard.V.locks)
 }
 
-// Overwritten forgets all loops over the column. It is called when the column
-// gets another's contents, which is how a world recovers from a panic.
+// Overwritten forgets all loops over the column. It is called before the column
+// gets another's contents, which is how a world recovers from a panic. The
+// loops may instead still be running, so they are left their storage.
 func (c *Column[T]) Overwritten() {
 	g := &c.guard.V
 	if g.readers.Load() != 0 || g.locks.Load() != 0 {
-		g.readers.Store(0)
+		c.detach()
+		g.frozen, g.writers = nil, 0
 		g.locks.Store(0)
-		g.writers = 0
-		g.issued++
-		g.live = g.issued
 	}
-	for i := range g.frozen {
-		g.frozen[i].lease, g.frozen[i].readers = noLease-1, 0
-	}
+	g.frozen = slices.DeleteFunc(g.frozen, (*frozen[T]).inUse)
 }
 
 // Locked reports whether Each or a join is ranging over the column.

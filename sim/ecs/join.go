@@ -1,7 +1,9 @@
 package ecs
 
 import (
+	"fmt"
 	"iter"
+	"reflect"
 
 	"github.com/lockstep/lockstep/internal/store"
 )
@@ -12,7 +14,8 @@ import (
 //
 // The body may overwrite rows with Put, but adding or removing a row of c
 // panics: use [Query] for that. After a panic has left the loop, this holds
-// until sim.Copy or sim.Decode restores the world.
+// until sim.Copy or sim.Decode restores the world. A body that replaces c or
+// its whole world must then leave the loop, which otherwise ends in a panic.
 func (c *Column[T]) Each(filters ...Filter) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		var w writer[T]
@@ -133,6 +136,9 @@ func (w *writer[T]) end(filters []Filter) {
 // advance finds the next run, whose first row is in all the joined columns, and
 // records the writes to it ahead of time, in case the body panics.
 func (w *writer[T]) advance(joined ...store.Index) bool {
+	if !w.column.Writing() {
+		panic(replacedMessage[T]())
+	}
 	owners := w.column.Owners.Rows()
 	lo := w.hi
 	for lo < len(owners) && !(inAll(joined, owners[lo]) && w.sieve.passes(owners[lo])) {
@@ -144,6 +150,10 @@ func (w *writer[T]) advance(joined ...store.Index) bool {
 	hi := w.column.TouchFrom(lo)
 	w.lo, w.hi = lo, lo+1+w.sieve.passing(owners[lo+1:hi])
 	return true
+}
+
+func replacedMessage[T any]() string {
+	return fmt.Sprintf("ecs: a Column[%v] was replaced while Each or a join writes it; leave the loop after that", reflect.TypeFor[T]())
 }
 
 func (w *writer[T]) run() (owners []store.Handle, values []T, stamps []uint64) {

@@ -97,3 +97,75 @@ func TestAWorldIsUsableAfterAPanicAndARestore(t *testing.T) {
 		}
 	}
 }
+
+type round struct{ A, B ecs.Column[int32] }
+
+func (w *round) fill(values ...int32) {
+	for i, v := range values {
+		w.A.Put(ecs.FromBits(uint64(i+1)), v)
+		w.B.Put(ecs.FromBits(uint64(i+1)), v)
+	}
+}
+
+var restarts = map[string]func(*round){
+	"assignment": func(w *round) { *w = round{}; w.fill(7, 8) },
+	"Copy": func(w *round) {
+		var start round
+		start.fill(7, 8)
+		sim.Copy(w, &start)
+	},
+}
+
+// A guard that outlived its loop would last until a rollback, which not every peer has.
+func TestARestartInsideALoopLeavesNoTrace(t *testing.T) {
+	for name, restart := range restarts {
+		var w round
+		w.fill(1, 2, 3)
+		for range ecs.Join(&w.A, &w.B, ecs.With(&w.B)) {
+			restart(&w)
+			break
+		}
+		for _, c := range []*ecs.Column[int32]{&w.A, &w.B} {
+			var seen []int32
+			for _, v := range ecs.Query(c) {
+				seen = append(seen, v)
+				c.Put(entity(1, 0), 9)
+			}
+			wantEqual(t, "the query after "+name, seen, 7, 8)
+			for range c.Each() {
+				wantPanic(t, "cannot remove", func() { c.Remove(entity(0, 0)) })
+			}
+			c.Remove(entity(0, 0))
+			wantEqual(t, "values after "+name, values(ecs.Query(c)), 9)
+		}
+	}
+}
+
+func TestARestartLeavesAQueryItsRowsAndEndsAJoin(t *testing.T) {
+	for name, restart := range restarts {
+		for _, overwriteFirst := range []bool{false, true} {
+			var w round
+			w.fill(1, 2, 3)
+			var seen []int32
+			for e, v := range ecs.Query(&w.A) {
+				seen = append(seen, v)
+				if overwriteFirst {
+					w.A.Put(e, 0)
+				}
+				restart(&w)
+				for range ecs.Query(&w.A) {
+					w.A.Put(e, 0)
+				}
+			}
+			wantEqual(t, "the query around "+name, seen, 1, 2, 3)
+
+			wantPanic(t, "Column[int32] was replaced", func() {
+				for _, v := range w.A.Each() {
+					restart(&w)
+					*v = 0
+				}
+			})
+			wantEqual(t, "values after "+name, values(ecs.Query(&w.A)), 7, 8)
+		}
+	}
+}
