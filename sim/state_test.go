@@ -237,3 +237,27 @@ func TestAuditFindsAWriteThroughAKeptPointer(t *testing.T) {
 		t.Errorf("64 ticks found %v", found)
 	}
 }
+
+// A line that logs the checksum, or a look-ahead on a copy, may stand anywhere.
+func TestACopyOrChecksumInsideEachMissesNoWrite(t *testing.T) {
+	for name, look := range map[string]func(copied, w *busyWorld){
+		"Copy":     sim.Copy[busyWorld],
+		"Checksum": func(_, w *busyWorld) { sim.Checksum(w) },
+	} {
+		w, copied, decoded := newBusyWorld(1, 100), new(busyWorld), new(busyWorld)
+		for _, p := range w.Position.Each() {
+			look(copied, w)
+			p.X++
+		}
+		if err := sim.Decode(decoded, sim.Encode(w)); err != nil {
+			t.Fatal(err)
+		}
+		if got, want := sim.Checksum(w), sim.Checksum(decoded); got != want {
+			t.Errorf("%s: the checksum is %016x, and %016x without caches", name, got, want)
+		}
+		sim.Copy(copied, w)
+		if diffs := sim.Diff(copied, w); len(diffs) > 0 {
+			t.Errorf("%s: the next copy misses %v", name, diffs[0])
+		}
+	}
+}

@@ -59,6 +59,7 @@ func (p *Plan[W]) Checksum(w, like *W) uint64 {
 			outer = binary.LittleEndian.AppendUint64(outer, sum)
 		}
 	}
+	p.sealed(unsafe.Pointer(w))
 	sum := xxhash.Sum64(outer)
 	b.outer = outer
 	spareBuffers.Put(b)

@@ -71,3 +71,11 @@ func (p *Plan[W]) Parents(w *W, i int) (children, parents []store.Handle) {
 	c := (*store.Column[store.Handle])(unsafe.Add(unsafe.Pointer(w), p.parents[i]))
 	return c.Owners.Rows(), c.Values.Rows()
 }
+
+// sealed tells the columns of a world that their pages were sealed.
+func (d *directory) sealed(world unsafe.Pointer) {
+	for _, c := range d.columns {
+		// Columns have one layout whatever their rows, and Sealed reads no row.
+		(*store.Column[store.Handle])(unsafe.Add(world, c.offset)).Sealed()
+	}
+}

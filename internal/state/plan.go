@@ -207,6 +207,7 @@ func (p *Plan[W]) Copy(dst, src *W) {
 			}
 		}
 	}
+	p.sealed(s)
 }
 
 // Bytes returns the memory that a snapshot of w needs.

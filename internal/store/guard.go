@@ -167,6 +167,15 @@ func (c *Column[T]) TouchFrom(row int) (end int) {
 	return min(last+1, c.Owners.Len())
 }
 
+// Sealed must follow a copy or a hash of the column. Those seal its pages, and a
+// loop whose body took them goes on writing without recording it again.
+func (c *Column[T]) Sealed() {
+	if c.Writing() {
+		c.Values.TouchRange(0, c.Values.Len())
+		c.Stamps.TouchRange(0, c.Stamps.Len())
+	}
+}
+
 // EndWrite ends a loop that BeginWrite started.
 func (c *Column[T]) EndWrite() {
 	c.guard.V.writers = max(c.guard.V.writers-1, 0)
