@@ -2,6 +2,7 @@ package rollback
 
 import (
 	"github.com/lockstep/lockstep/internal/ring"
+	"github.com/lockstep/lockstep/internal/unwrap"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 
@@ -58,7 +59,6 @@ type Effect[E comparable] struct {
 type Effects[W any, E comparable] struct {
 	events func(*W) *ecs.Events[E]
 	mode   Mode
-	cursor ecs.Cursor
 	open   ring.Ring[openTick[E]] // the ticks that are not verified yet
 	counts map[E]int              // empty between calls
 	news   []Effect[E]
@@ -86,7 +86,7 @@ func (e *Effects[W, E]) tell(tick int64, event E, status Status) {
 	e.news = append(e.news, Effect[E]{tick, event, status})
 }
 
-func (e *Effects[W, E]) beforeStep(w *W) { e.cursor = e.events(w).End() }
+func (e *Effects[W, E]) beforeStep(w *W) { unwrap.Events(e.events(w)).Recent.V = 0 }
 
 func (e *Effects[W, E]) afterStep(w *W, tick int64) {
 	if tick < e.open.First {
@@ -97,10 +97,7 @@ func (e *Effects[W, E]) afterStep(w *W, tick int64) {
 		t.latest, t.shown = t.latest[:0], t.shown[:0]
 	}
 	t := e.open.At(tick)
-	t.latest = t.latest[:0]
-	for event := range e.events(w).Read(&e.cursor) {
-		t.latest = append(t.latest, event)
-	}
+	t.latest = unwrap.Events(e.events(w)).AppendRecent(t.latest[:0])
 	if e.mode == ConfirmedOnly {
 		return
 	}

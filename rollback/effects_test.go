@@ -81,3 +81,32 @@ func TestLoadRepeatsNoEffectAndLeavesNoneOpen(t *testing.T) {
 		t.Errorf("told %s", got)
 	}
 }
+
+func TestEffectsOutliveARestartOfTheWorld(t *testing.T) {
+	for name, restart := range map[string]func(*world){
+		"assignment": func(w *world) { *w = world{} },
+		"Copy": func(w *world) {
+			var saved world
+			saved.Hits.Send(hit{9})
+			sim.Copy(w, &saved)
+		},
+	} {
+		g := game
+		g.Step = func(w *world, t *tick) {
+			w.Hits.Advance()
+			if t.Number%2 == 0 {
+				w.Hits.Send(hit{8}) // goes with the old world
+				restart(w)
+			}
+			w.Hits.Send(hit{uint8(t.Number)})
+		}
+		s := start(t, g, rollback.Config{})
+		effects := rollback.NewEffects(hits, rollback.ConfirmedOnly)
+		s.Watch(effects)
+		confirm(t, s, make([]input, 4)...)
+		advance(t, s, 4)
+		if got := fmt.Sprint(effects.Drain()); got != "[{1 {1} confirmed} {2 {2} confirmed} {3 {3} confirmed} {4 {4} confirmed}]" {
+			t.Errorf("%s: told %s", name, got)
+		}
+	}
+}

@@ -68,7 +68,7 @@ func as[T any](v value, world unsafe.Pointer) (T, bool) {
 	return reflect.TypeAssert[T](reflect.NewAt(v.typ, unsafe.Add(world, v.offset)))
 }
 
-// overwritable is a container with guards that a panic may have left set.
+// overwritable is a container whose scratch part depends on its contents.
 type overwritable interface{ Overwritten() }
 
 var (

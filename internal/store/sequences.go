@@ -21,7 +21,29 @@ type Events[T any] struct {
 	// First is the number of Old's first event. New follows Old.
 	First    uint64
 	Old, New paged.Array[T]
+
+	// Recent counts the events sent since it was last set to 0. Unlike a cursor,
+	// it stays right when the queue is replaced and its numbering starts again.
+	Recent paged.Scratch[uint64]
 }
+
+// Send adds an event.
+func (q *Events[T]) Send(v T) {
+	q.New.Append(v)
+	q.Recent.V++
+}
+
+// AppendRecent appends to dst the recent events that have not been dropped.
+func (q *Events[T]) AppendRecent(dst []T) []T {
+	end := q.End()
+	for n := end - min(q.Recent.V, end-q.First); n < end; n++ {
+		dst = append(dst, q.At(n))
+	}
+	return dst
+}
+
+// Overwritten is called before the queue gets another's contents.
+func (q *Events[T]) Overwritten() { q.Recent.V = 0 }
 
 // End returns the number that the next event will get.
 func (q *Events[T]) End() uint64 { return q.First + uint64(q.Old.Len()) + uint64(q.New.Len()) }

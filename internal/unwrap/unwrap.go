@@ -13,3 +13,8 @@ import (
 func Column[T any](c *ecs.Column[T]) *store.Column[T] {
 	return (*store.Column[T])(unsafe.Pointer(c))
 }
+
+// Events returns the storage of q, which is its only field.
+func Events[T any](q *ecs.Events[T]) *store.Events[T] {
+	return (*store.Events[T])(unsafe.Pointer(q))
+}

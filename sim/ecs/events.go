@@ -17,7 +17,7 @@ type Events[T any] struct{ s store.Events[T] }
 type Cursor struct{ next uint64 }
 
 // Send adds an event.
-func (q *Events[T]) Send(v T) { q.s.New.Append(v) }
+func (q *Events[T]) Send(v T) { q.s.Send(v) }
 
 // Advance drops the events that were sent before the previous Advance.
 func (q *Events[T]) Advance() { q.s.Advance() }
