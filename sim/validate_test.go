@@ -39,6 +39,8 @@ func TestValidateNamesTheFieldAndTheRemedy(t *testing.T) {
 		{validateField[func()](), "is func(); use a number"},
 		{validateField[time.Time](), "is time.Time; count ticks"},
 		{validateField[struct{ _ *int8 }](), "holder.Field._ is *int8"},
+		{validateField[struct{ _ ecs.List[int8] }](), "holder.Field._ holds a container"},
+		{sim.Validate[*busyWorld](), "the pointer *sim_test.busyWorld; use sim_test.busyWorld"},
 		{validateField[ecs.Events[ecs.List[int8]]](), "holder.Field has a container in each row"},
 		{validateField[[9000]ecs.List[int8]](), "holder.Field is too large"},
 		{gameWith[[33]byte]().Validate(), "Input has 33 bytes, and the limit is 32"},

@@ -127,6 +127,9 @@ func describeStruct(t reflect.Type, path string, depth int) (*schema.Node, error
 		if err != nil {
 			return nil, err
 		}
+		if f.Name == "_" {
+			return nil, fmt.Errorf("%s._ holds a container; give it a name, or remove it", path)
+		}
 		n.Fields = append(n.Fields, schema.Field{Name: f.Name, Node: child})
 	}
 	return measured(n, path)

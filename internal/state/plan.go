@@ -101,6 +101,9 @@ func lookUp[W any]() (*Plan[W], error) {
 
 func newPlan[W any]() (*Plan[W], error) {
 	t := reflect.TypeFor[W]()
+	if t.Kind() == reflect.Pointer {
+		return nil, fmt.Errorf("the world's type is the pointer %s; use %s, and pass a pointer w as it is, not as &w", t, t.Elem())
+	}
 	node, err := describe(t, rootName(t, "World"), 0)
 	if err != nil {
 		return nil, err
