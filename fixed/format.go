@@ -68,15 +68,17 @@ func (a Angle) String() string {
 }
 
 // Format makes the verbs %e, %f and %g of package fmt print a.Float64(), so that
-// %.2f works. The verbs %v, %s and %q print a.String(), and the others the raw integer.
+// %.2f works, and so does %v if it has a precision. Otherwise %v, %s and %q print
+// a.String(), and the other verbs the raw integer.
 func (a Real) Format(f fmt.State, verb rune) { format(f, verb, a, int64(a), plain) }
 
 // Format is like [Real.Format]. The verbs %e, %f and %g print degrees.
 func (a Angle) Format(f fmt.State, verb rune) { format(f, verb, a, int64(a), degrees) }
 
 func format(f fmt.State, verb rune, text fmt.Stringer, raw int64, u unit) {
+	_, precise := f.Precision()
 	switch {
-	case strings.ContainsRune("eEfFgG", verb):
+	case strings.ContainsRune("eEfFgG", verb) || verb == 'v' && precise:
 		fmt.Fprintf(f, fmt.FormatString(f, verb), math.Ldexp(float64(raw), -32)*float64(u.factor))
 	case verb == 's' || verb == 'q' || verb == 'v' && !f.Flag('#'):
 		fmt.Fprintf(f, fmt.FormatString(f, verb), text.String())

@@ -49,7 +49,7 @@ func (e *parseError) Error() string {
 func (e *parseError) Unwrap() error { return e.kind }
 
 func (u unit) parse(s string) (int64, error) {
-	d, err := scan(strings.TrimSuffix(strings.TrimSpace(s), u.suffix))
+	d, err := scan(strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(s), u.suffix)))
 	if err != nil {
 		return 0, &parseError{s, u.noun, err.Error(), strconv.ErrSyntax}
 	}

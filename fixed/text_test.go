@@ -140,3 +140,16 @@ func TestPrinting(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func TestAPrecisionRoundsAndDoesNotCutTheText(t *testing.T) {
+	if got, want := fmt.Sprintf("%.2v %.3v", 100*Pi, Turn/7), "3.1e+02 51.4"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestASpaceMayPrecedeTheDegreeSign(t *testing.T) {
+	var a Angle
+	if err := a.UnmarshalText([]byte("90 °")); err != nil || a != QuarterTurn {
+		t.Errorf("got %v, %v", a, err)
+	}
+}
