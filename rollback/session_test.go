@@ -304,3 +304,21 @@ func TestSteadyPlayDoesNotAllocate(t *testing.T) {
 		t.Errorf("%v allocations per tick, at depth %d", n, depth)
 	}
 }
+
+// Otherwise only the peers that roll back could add rows to the column again.
+func TestAPanicThatTheGameRecoversEndsWithItsTick(t *testing.T) {
+	g := game
+	g.Step = func(w *world, t *tick) {
+		w.Ages.Put(w.Entities.Spawn(), t.Number)
+		defer func() { _ = recover() }()
+		for range w.Ages.Each() {
+			panic("a bad command")
+		}
+	}
+	s := start(t, g, rollback.Config{})
+	confirm(t, s, make([]input, 3)...)
+	advance(t, s, 3)
+	if _, w := s.Worlds(); w.Ages.Len() != 3 {
+		t.Errorf("%d rows after 3 ticks", w.Ages.Len())
+	}
+}

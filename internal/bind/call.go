@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/state"
 	"github.com/lockstep/lockstep/sim"
 )
 
@@ -27,6 +28,8 @@ func Init[W any, I comparable](g *sim.Game[W, I], m sim.Match) (w *W, over bool,
 // After an error, w is half written.
 func Step[W any, I comparable](g *sim.Game[W, I], w *W, t *sim.Tick[I]) (over bool, err error) {
 	defer catch(t.Number, &err)
+	plan, _ := state.For[W]() // g was validated
+	plan.EndLoops(w)
 	g.Step(w, t)
 	return g.Over != nil && g.Over(w), nil
 }

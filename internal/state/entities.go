@@ -72,10 +72,23 @@ func (p *Plan[W]) Parents(w *W, i int) (children, parents []store.Handle) {
 	return c.Owners.Rows(), c.Values.Rows()
 }
 
+// untyped returns the column for methods that touch no row: columns have one
+// layout whatever their rows are.
+func (c column) untyped(world unsafe.Pointer) *store.Column[struct{}] {
+	return (*store.Column[struct{}])(unsafe.Add(world, c.offset))
+}
+
 // sealed tells the columns of a world that their pages were sealed.
 func (d *directory) sealed(world unsafe.Pointer) {
 	for _, c := range d.columns {
-		// Columns have one layout whatever their rows, and Sealed reads no row.
-		(*store.Column[store.Handle])(unsafe.Add(world, c.offset)).Sealed()
+		c.untyped(world).Sealed()
+	}
+}
+
+// EndLoops forgets the loops over w that were left by a panic which the game
+// recovered. A rollback forgets them too, so they must not outlast their tick.
+func (p *Plan[W]) EndLoops(w *W) {
+	for _, c := range p.columns {
+		c.untyped(unsafe.Pointer(w)).EndLoops()
 	}
 }

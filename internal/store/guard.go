@@ -12,7 +12,7 @@ import (
 // only under exclusive access to the column.
 //
 // Loops release their guards without defer, which would keep the compiler from
-// inlining them. What a panic leaves behind is cleared by Overwritten.
+// inlining them. What a panic leaves behind is cleared by EndLoops or Overwritten.
 //
 // A loop's body may replace the whole column, as a game does to restart a round.
 // That zeroes the counts, so a release never takes one below 0: it would stay
@@ -193,6 +193,19 @@ func (c *Column[T]) Overwritten() {
 		g.locks.Store(0)
 	}
 	g.frozen = slices.DeleteFunc(g.frozen, (*frozen[T]).inUse)
+}
+
+// EndLoops forgets the loops that a panic has left. None may be running.
+func (c *Column[T]) EndLoops() {
+	g := &c.guard.V
+	if g.readers.Load() != 0 || g.locks.Load() != 0 {
+		g.readers.Store(0)
+		g.locks.Store(0)
+		g.writers = 0
+	}
+	for _, f := range g.frozen {
+		f.readers.Store(0)
+	}
 }
 
 // Locked reports whether Each or a join is ranging over the column.

@@ -14,8 +14,9 @@ import (
 //
 // The body may overwrite rows with Put, but adding or removing a row of c
 // panics: use [Query] for that. After a panic has left the loop, this holds
-// until sim.Copy or sim.Decode restores the world. A body that replaces c or
-// its whole world must then leave the loop, which otherwise ends in a panic.
+// until the engine starts the next tick, or sim.Copy or sim.Decode restores the
+// world. A body that replaces c or its whole world must then leave the loop,
+// which otherwise ends in a panic.
 func (c *Column[T]) Each(filters ...Filter) iter.Seq2[Entity, *T] {
 	return func(yield func(Entity, *T) bool) {
 		var w writer[T]
