@@ -1,11 +1,14 @@
 package sim_test
 
 import (
+	"encoding/binary"
+	"errors"
 	"fmt"
 
 	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
+	"github.com/lockstep/lockstep/simtest"
 )
 
 func ExampleGame() {
@@ -62,6 +65,64 @@ func ExampleTick() {
 	// Output:
 	// slot 1 dropped
 	// slot 0 says "build"
+}
+
+func ExamplePlayer() {
+	type Input struct{ Throttle int8 }
+	players := []sim.Player[Input]{{Present: true, Input: Input{Throttle: 3}}, {}}
+	for slot, p := range players {
+		if p.Present {
+			fmt.Println("slot", slot, "throttle", p.Input.Throttle)
+		}
+	}
+	// Output: slot 0 throttle 3
+}
+
+func ExampleChange() {
+	ships := 0
+	for _, change := range []sim.Change{sim.Joined, sim.Dropped, sim.Rejoined, sim.Left} {
+		switch change {
+		case sim.Joined:
+			ships++
+		case sim.Left: // a dropped player keeps the ship
+			ships--
+		}
+		fmt.Println(change, ships)
+	}
+	// Output:
+	// joined 1
+	// dropped 1
+	// rejoined 1
+	// left 0
+}
+
+func ExampleCommand() {
+	var w World
+	unit := w.Entities.Spawn()
+	heal := sim.Command{Data: binary.LittleEndian.AppendUint64(nil, unit.Bits())}
+	for _, c := range []sim.Command{{Data: []byte("junk")}, heal} {
+		if len(c.Data) != 8 {
+			continue
+		}
+		if e := ecs.FromBits(binary.LittleEndian.Uint64(c.Data)); w.Entities.IsAlive(e) {
+			w.Health.Put(e, 100)
+		}
+	}
+	fmt.Println(w.Health.Get(unit))
+	// Output: 100 true
+}
+
+func ExamplePanicError() {
+	game := sim.Game[World, bool]{
+		Name: "broken", Version: "1", TickRate: 60,
+		Step: func(*World, *sim.Tick[bool]) { panic("no map") },
+	}
+	err := simtest.Sync(game, simtest.Script[World, bool]{Match: sim.Match{Slots: 1}, Ticks: 10})
+	var crash *sim.PanicError
+	if errors.As(err, &crash) {
+		fmt.Println(crash.Tick, crash.Value)
+	}
+	// Output: 1 no map
 }
 
 func ExampleValidate() {
