@@ -84,6 +84,9 @@ func Explain(report *match.Report, game *match.Runner, limit int) (*Explanation,
 	for i := range e.Sides {
 		e.readWorld(&e.Sides[i], report.Sides[i].World)
 	}
+	if e.Tick == 1 {
+		e.notef("Tick 1 is the first that peers compare, so the cause may be in Init.")
+	}
 	run, err := e.prepareRerun(game)
 	var here *inspect.World
 	if err == nil {

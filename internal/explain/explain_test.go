@@ -67,6 +67,42 @@ func TestEveryKindOfDifference(t *testing.T) {
 	}
 }
 
+func TestRowOrderIsCreditedToWhatAddsAndRemovesRows(t *testing.T) {
+	report := rt.Report(t, 25, func(w *rt.World) {
+		first := w.Space.Locals.OwnerAt(0)
+		local, _ := w.Space.Locals.Get(first)
+		w.Space.Locals.Remove(first)
+		w.Space.Locals.Put(first, local)
+	})
+	plain, _ := explained(t, report, rt.Bind(t, rt.Game), 0)
+	rt.Contains(t, plain, "Space.Locals[entity 0:0] row order: row 0 != row 21\n      written by \"spawn\"\n")
+}
+
+func TestAFieldThatNoSystemChangesSaysSo(t *testing.T) {
+	const line = "no system changed it on this machine"
+	report := rt.Report(t, 13, func(w *rt.World) { w.Rand.Uint64() })
+	if plain, _ := explained(t, report, nil, 0); strings.Contains(plain, line) {
+		t.Errorf("without the game:\n%s", plain)
+	}
+	plain, _ := explained(t, report, rt.Bind(t, rt.Game), 0)
+	rt.Contains(t, plain, "Rand.", line)
+}
+
+func TestAFaultInInitIsNotTakenForOneSideBeingRight(t *testing.T) {
+	game, runs := rt.Game, int64(0)
+	game.Init = func(w *rt.World, m sim.Match) { rt.Game.Init(w, m); runs++; w.Total = 100 * runs }
+	report := rt.Report(t, 4, rt.Nudge)
+	report.Tick, report.AgreedTick, report.Ticks = 1, 0, []match.Tick{rt.Tick(1)}
+	for i := range report.Sides {
+		w := rt.WorldAt(t, game, 0)
+		report.Agreed = w.Encode()
+		rt.Check(t, w.Step(&report.Ticks[0], nil))
+		report.Sides[i].Checksum, report.Sides[i].World = w.Checksum(), w.Encode()
+	}
+	plain, _ := explained(t, report, rt.Bind(t, game), 0)
+	rt.Contains(t, plain, "Total: 101 != 201", "agrees with no side", "so Init or Step depends", "may be in Init")
+}
+
 func TestLongListsAreSummarised(t *testing.T) {
 	report := rt.Report(t, 13, func(w *rt.World) {
 		for _, local := range w.Space.Locals.Each() {

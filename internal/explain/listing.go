@@ -29,6 +29,7 @@ type Difference struct {
 	Scope   string   `json:"scope,omitempty"`
 
 	entity uint64
+	traced bool // the re-run looked for Systems
 }
 
 // Group counts unlisted differences whose paths differ only in their indexes.

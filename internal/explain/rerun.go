@@ -39,20 +39,30 @@ func (e *Explanation) prepareRerun(game *match.Runner) (tickRunner, error) {
 	if err := playback.CheckGame(game, &r.Game); err != nil {
 		return nil, fmt.Errorf("the report was %w", err)
 	}
+	// Peers compare no checksum before tick 1, so what a report of that tick
+	// holds as the agreed world is only one peer's result of Init.
+	begin := func() (match.World, error) { return game.Start(r.Setup) }
 	if r.Tick == 0 {
-		return func(func(string, match.World)) (match.World, error) { return game.Start(r.Setup) }, nil
+		return func(func(string, match.World)) (match.World, error) { return begin() }, nil
 	}
-	before, err := worldBefore(r, game)
-	if err != nil {
-		return nil, brief(err)
+	if r.Tick > 1 || len(r.Ticks) == 0 {
+		before, err := worldBefore(r, game)
+		if err != nil {
+			return nil, brief(err)
+		}
+		begin = func() (match.World, error) { return before.CopyTo(nil), nil }
 	}
 	return func(observe func(string, match.World)) (match.World, error) {
-		w, tick := before.CopyTo(nil), &r.Ticks[len(r.Ticks)-1]
+		w, err := begin()
+		if err != nil {
+			return nil, err
+		}
+		tick := &r.Ticks[len(r.Ticks)-1]
 		if observe == nil {
 			return w, w.Step(tick, nil)
 		}
 		observe("", w)
-		err := w.Step(tick, func(system string) { observe(system, w) })
+		err = w.Step(tick, func(system string) { observe(system, w) })
 		observe(outsideSystems, w)
 		return w, err
 	}, nil
@@ -125,6 +135,13 @@ func placesOf(path string) [len(scopes)]string {
 	return [...]string{path, row, container}
 }
 
+// rowOrder ends the path of a row that is in another place. Any system that adds
+// or removes a row of the column may have moved it.
+const rowOrder = " row order"
+
+// orderOf returns the one place that stands for the order of a path's column.
+func orderOf(path string) string { return placesOf(path)[len(scopes)-1] + rowOrder }
+
 // writers holds the systems that changed each place of one scope. It has keys
 // only for the places of listed differences.
 type writers map[string][]string
@@ -138,6 +155,9 @@ func (w writers) add(place, system string) {
 // wholes returns the paths of the rows and items that contain a field. A system
 // that adds one of them writes all its fields.
 func wholes(path string) []string {
+	if strings.HasSuffix(path, rowOrder) {
+		return []string{orderOf(path)}
+	}
 	paths := []string{path}
 	for i := 1; i < len(path); i++ {
 		if path[i-1] == ']' && path[i] != ' ' {
@@ -181,6 +201,9 @@ func (e *Explanation) findSystems(run tickRunner) error {
 				for scope, place := range placesOf(d.Path) {
 					changed[scope].add(place, text.Line(system))
 				}
+				if d.A == "missing" || d.B == "missing" || strings.HasSuffix(d.Path, rowOrder) {
+					changed[0].add(orderOf(d.Path), text.Line(system))
+				}
 			}
 		}
 		before = after
@@ -195,6 +218,7 @@ func (e *Explanation) findSystems(run tickRunner) error {
 // credit names the systems of the nearest scope that has any, in the order in
 // which they ran.
 func (d *Difference) credit(changed [len(scopes)]writers, order []string) {
+	d.traced = true
 	for scope, place := range placesOf(d.Path) {
 		places := []string{place}
 		if scope == 0 {

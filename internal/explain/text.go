@@ -57,7 +57,9 @@ func (e *Explanation) Agreement() string {
 	} else {
 		s += fmt.Sprintf("side %s, against %s.", r.AgreesWith, others.Members())
 	}
-	if !r.Repeatable {
+	if !r.Repeatable && e.Tick <= 1 {
+		s += " Further runs gave other worlds, so Init or Step depends on something outside the match."
+	} else if !r.Repeatable {
 		s += " Further runs gave other worlds, so Step depends on something outside the world and the tick."
 	}
 	return s
@@ -76,10 +78,13 @@ func (p Peer) Machine() string {
 	return strings.TrimSpace(cmp.Or(p.OS, "?") + "/" + cmp.Or(p.Arch, "?") + " " + p.GoVersion + " " + p.Build)
 }
 
-// Writers says which systems changed the place, or is empty.
+// Writers says which systems changed the place. It is empty without a re-run.
 func (d Difference) Writers() string {
-	if len(d.Systems) == 0 {
+	if !d.traced {
 		return ""
+	}
+	if len(d.Systems) == 0 {
+		return "no system changed it on this machine"
 	}
 	names := slices.Clone(d.Systems)
 	for i := range names {
