@@ -3,6 +3,7 @@
 package explain
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,7 +72,8 @@ const thisMachine = "this machine"
 
 // Explain examines a report. game is nil if the game's code is not at hand.
 // limit is the most differences to list for each pair of worlds, or 0 for all.
-func Explain(report *match.Report, game *match.Runner, limit int) (*Explanation, error) {
+// If ctx ends before the bad tick is reached, a note gives its cause.
+func Explain(ctx context.Context, report *match.Report, game *match.Runner, limit int) (*Explanation, error) {
 	schema, err := inspect.Open(report.Game.Schema)
 	if err != nil {
 		return nil, fmt.Errorf("the file is damaged: %w", err)
@@ -87,7 +89,7 @@ func Explain(report *match.Report, game *match.Runner, limit int) (*Explanation,
 	if e.Tick == 1 {
 		e.notef("Tick 1 is the first that peers compare, so the cause may be in Init.")
 	}
-	run, err := e.prepareRerun(game)
+	run, err := e.prepareRerun(ctx, game)
 	var here *inspect.World
 	if err == nil {
 		here, err = e.rerun(run)

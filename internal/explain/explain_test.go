@@ -15,7 +15,7 @@ import (
 )
 
 func explained(t *testing.T, r *match.Report, game *match.Runner, limit int) (plain, page string) {
-	e, err := Explain(r, game, limit)
+	e, err := Explain(t.Context(), r, game, limit)
 	rt.Check(t, err)
 	var html strings.Builder
 	rt.Check(t, e.WriteHTML(&html))
@@ -110,7 +110,7 @@ func TestLongListsAreSummarised(t *testing.T) {
 		}
 		rt.Nudge(w)
 	})
-	e, err := Explain(report, nil, 3)
+	e, err := Explain(t.Context(), report, nil, 3)
 	rt.Check(t, err)
 	c := e.Comparisons[0]
 	counted := len(c.Differences)
@@ -195,7 +195,7 @@ func FuzzExplain(f *testing.F) {
 		if report.Unpack(r); r.End() != nil {
 			return
 		}
-		e, err := Explain(&report, game, 20)
+		e, err := Explain(t.Context(), &report, game, 20)
 		if err != nil {
 			return
 		}

@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,7 +32,7 @@ type tickRunner func(observe func(system string, w match.World)) (match.World, e
 // outsideSystems is credited with what no named system changed.
 const outsideSystems = "Step"
 
-func (e *Explanation) prepareRerun(game *match.Runner) (tickRunner, error) {
+func (e *Explanation) prepareRerun(ctx context.Context, game *match.Runner) (tickRunner, error) {
 	if game == nil {
 		return nil, fmt.Errorf("this program does not link the game %q; see replaycmd.Main", e.Game)
 	}
@@ -46,7 +47,7 @@ func (e *Explanation) prepareRerun(game *match.Runner) (tickRunner, error) {
 		return func(func(string, match.World)) (match.World, error) { return begin() }, nil
 	}
 	if r.Tick > 1 || len(r.Ticks) == 0 {
-		before, err := worldBefore(r, game)
+		before, err := worldBefore(ctx, r, game)
 		if err != nil {
 			return nil, brief(err)
 		}
@@ -69,7 +70,7 @@ func (e *Explanation) prepareRerun(game *match.Runner) (tickRunner, error) {
 }
 
 // worldBefore returns the world that the bad tick started from.
-func worldBefore(r *match.Report, game *match.Runner) (w match.World, err error) {
+func worldBefore(ctx context.Context, r *match.Report, game *match.Runner) (w match.World, err error) {
 	needed := r.Tick - r.AgreedTick
 	switch held := int64(len(r.Ticks)); {
 	case len(r.Agreed) > 0 && needed > 0 && needed <= held:
@@ -83,7 +84,9 @@ func worldBefore(r *match.Report, game *match.Runner) (w match.World, err error)
 		err = errors.New("the report lacks ticks after the last agreed world")
 	}
 	for ; err == nil && needed > 1; needed-- {
-		err = w.Step(&r.Ticks[len(r.Ticks)-int(needed)], nil)
+		if err = context.Cause(ctx); err == nil {
+			err = w.Step(&r.Ticks[len(r.Ticks)-int(needed)], nil)
+		}
 	}
 	return w, err
 }

@@ -22,9 +22,10 @@ import (
 
 // tool is what the subcommands share.
 type tool struct {
-	path  string // the words that a user types before a subcommand
-	games []*match.Runner
-	json  bool
+	path    string // the words that a user types before a subcommand
+	games   []*match.Runner
+	json    bool
+	timeout timeout
 }
 
 // Command returns the parent of the replay commands. path is how a user calls

@@ -153,6 +153,7 @@ func TestWithTheGame(t *testing.T) {
 
 	script{
 		{"verify a.replay", 1, []string{`FAILED: the game panicked on tick 7: \x1b`, "command_test.go"}},
+		{"dump a.replay --tick 9", 1, []string{"a.replay: the game panicked on tick 7: \\x1b; verify prints the stack\n"}},
 	}.run(t, rt.Bind(t, rt.Sabotaged(7, func(*rt.World) { panic("\x1b") })))
 }
 

@@ -28,6 +28,7 @@ The exit status is 1 if they part.`,
 		Args:    cobra.ExactArgs(2),
 	}
 	limit := limitFlag(cmd)
+	t.timeout.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		var files [2]*replayfile.File
 		for i, path := range paths {
@@ -38,7 +39,7 @@ The exit status is 1 if they part.`,
 			defer f.Close()
 			files[i] = f
 		}
-		p, err := t.diff(cmd.Context(), files, *limit)
+		p, err := t.diff(cmd.Context(), paths[0], files, *limit)
 		if err == nil {
 			err = t.print(cmd.OutOrStdout(), p)
 		}
@@ -68,7 +69,7 @@ type keyframeListing struct {
 	explain.Listing
 }
 
-func (t *tool) diff(ctx context.Context, files [2]*replayfile.File, limit int) (*parting, error) {
+func (t *tool) diff(ctx context.Context, pathA string, files [2]*replayfile.File, limit int) (*parting, error) {
 	a, b := files[0], files[1]
 	found, err := playback.Diff(ctx, a, b)
 	if err != nil {
@@ -91,7 +92,11 @@ func (t *tool) diff(ctx context.Context, files [2]*replayfile.File, limit int) (
 	if wa != nil {
 		p.Keyframe = &keyframeListing{tick, explain.List(&a.Header.Game, wa, wb, limit)}
 	}
-	p.AgreesWith = t.agreesWith(ctx, files, found)
+	timed, cancel := t.timeout.start(ctx, pathA)
+	defer cancel()
+	if p.AgreesWith = t.agreesWith(timed, files, found); p.AgreesWith == "" && timed.Err() != nil {
+		p.Notes = append(p.Notes, fmt.Sprintf("This machine could not tell which it agrees with: %v.", context.Cause(timed)))
+	}
 	return p, ctx.Err()
 }
 

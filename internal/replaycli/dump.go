@@ -32,7 +32,8 @@ func (t *tool) dumpCommand() *cobra.Command {
 
 A replay's keyframes and a desync report's worlds are printed without the game's
 code. Any other tick is simulated from the keyframe before it; if that does not
-give the recorded checksum, the world is printed and the exit status is 1.`,
+give the recorded checksum, the world is printed and the exit status is 1. It is
+also 1 if the game panics on the way.`,
 		Example: t.examples("dump match.replay --tick 1800", "dump match.desync --side B --json"),
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -54,6 +55,7 @@ give the recorded checksum, the world is printed and the exit status is 1.`,
 			return err
 		},
 	}
+	t.timeout.addTo(cmd.Flags())
 	cmd.Flags().Int64Var(&want.tick, "tick", 0, "print tick `N` (default: a replay's last, or a report's bad tick)")
 	cmd.Flags().StringVar(&want.side, "side", "", "of a report's bad tick, print the world of this `side` (default A)")
 	return cmd
@@ -82,6 +84,8 @@ func (t *tool) replayWorld(ctx context.Context, path string, want wanted) (*insp
 		world, err := playback.Stored(f, k)
 		return world, inFile(path, err)
 	}
+	ctx, cancel := t.timeout.start(ctx, path)
+	defer cancel()
 	world, err := t.simulate(ctx, f, tick)
 	return world, inFile(path, err)
 }
@@ -105,8 +109,11 @@ func (t *tool) simulate(ctx context.Context, f *replayfile.File, tick int64) (*i
 	err = p.SeekTick(ctx, tick)
 	if _, differs := errors.AsType[*playback.MismatchError](err); differs {
 		finding = cli.Findingf("%w", err)
+	} else if _, faulty := errors.AsType[*playback.FaultError](err); faulty {
+		cause, _, _ := strings.Cut(err.Error(), "\n")
+		return nil, cli.Findingf("%s; verify prints the stack", cause)
 	} else if err != nil {
-		return nil, err
+		return nil, stoppedAt(ctx, p.Tick(), err)
 	}
 	_, current := p.Worlds()
 	world, err := playback.Inspect(&game.Game, current.Encode())

@@ -36,6 +36,7 @@ The exit status is 0 if the report could be read.`,
 	}
 	cmd.Flags().StringVar(&page, "html", "", "also write a self-contained page to the new file `OUT`")
 	limit := limitFlag(cmd)
+	t.timeout.addTo(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
 			paths, page = []string{page}, strings.TrimSuffix(page, ".desync")+".html"
@@ -45,11 +46,13 @@ The exit status is 0 if the report could be read.`,
 			if err != nil {
 				return nil, err
 			}
-			e, err := explain.Explain(report, t.named(report.Game.Name), *limit)
+			ctx, cancel := t.timeout.start(cmd.Context(), paths[i])
+			defer cancel()
+			e, err := explain.Explain(ctx, report, t.named(report.Game.Name), *limit)
 			if err != nil {
 				return nil, inFile(paths[i], err)
 			}
-			if page != "" {
+			if page != "" && cmd.Context().Err() == nil {
 				err = writeNew(page, e.WriteHTML)
 			}
 			return explained{paths[i], e, page, len(paths) > 1}, err

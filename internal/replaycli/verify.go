@@ -39,6 +39,7 @@ be used. A file that is cut short is verified up to the cut, and passes.`,
 			return t.verifyAll(cmd, paths, copyTo)
 		},
 	}
+	t.timeout.addTo(cmd.Flags())
 	cmd.Flags().StringVar(&copyTo, "keyframes", "", "write a copy with a keyframe every 30 s to the new file `OUT`")
 	return cmd
 }
@@ -121,10 +122,12 @@ func (t *tool) verify(ctx context.Context, path, copyTo string, progress func(in
 	if err != nil {
 		return nil, inFile(path, err)
 	}
+	ctx, cancel := t.timeout.start(ctx, path)
+	defer cancel()
 	var res playback.Result
 	run := func(copy io.Writer) (err error) {
 		res, err = playback.Verify(ctx, r, game, playback.Options{Progress: progress, Copy: copy})
-		return inFile(path, err)
+		return inFile(path, stoppedAt(ctx, res.LastTick, err))
 	}
 	if copyTo == "" {
 		err = run(nil)

@@ -108,7 +108,7 @@ func TestGoldenReport(t *testing.T) {
 	eachVersion(t, "desync", func(t *testing.T, file []byte) {
 		report, err := replayfile.ReadReport(bytes.NewReader(file))
 		rt.Check(t, err)
-		e, err := explain.Explain(report, runner(t), 1)
+		e, err := explain.Explain(t.Context(), report, runner(t), 1)
 		rt.Check(t, err)
 		rt.Contains(t, e.Text(), "tick 150", "The referee decided", "the referee, slot 0", "windows/386 go1.26.0 v1.0.0", "slots 1, 2", "js/wasm",
 			"Deep.Locals[entity 60:0].Translation.X: 0.087890625 != 0.0878906252", `written by "move"`, "agrees with side A, against slots 1, 2.")
