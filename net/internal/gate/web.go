@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/quic-go/http3"
+	"github.com/quic-go/quic-go/quicvarint"
 	"github.com/quic-go/webtransport-go"
 
 	"github.com/lockstep/lockstep/net/internal/link"
@@ -40,6 +42,7 @@ func Origin(text string) (string, error) {
 // attempt is the outcome of a connection's request for a session.
 type attempt struct {
 	session *webtransport.Session
+	request *http3.Stream
 	refusal *wire.Error
 }
 
@@ -72,6 +75,8 @@ func (g *Gate) upgrade(w http.ResponseWriter, r *http.Request) {
 		if a.session, err = g.web.Upgrade(w, r); err != nil {
 			a.refusal = wire.Errorf(wire.Protocol, "not a WebTransport request")
 			w.WriteHeader(http.StatusBadRequest)
+		} else {
+			a.request = w.(http3.HTTPStreamer).HTTPStream()
 		}
 	}
 	select {
@@ -97,7 +102,7 @@ func (g *Gate) awaitSession(q *quic.Conn, deadline time.Time) (link.Conn, error)
 			hangUp(q, linger)
 			return nil, a.refusal
 		}
-		return session{a.session, q}, nil
+		return session{a.session, q, a.request}, nil
 	case <-time.After(time.Until(deadline)):
 		hangUp(q, 0)
 		return nil, wire.Errorf(wire.Timeout, "no WebTransport session in %v", g.config.HelloTimeout)
@@ -117,12 +122,13 @@ func hangUp(q *quic.Conn, after time.Duration) {
 
 // session is a link.Conn over WebTransport.
 type session struct {
-	web  *webtransport.Session
-	quic *quic.Conn
+	web     *webtransport.Session
+	quic    *quic.Conn
+	request *http3.Stream // that opened it; nil on a client
 }
 
 // Session returns a link.Conn over a session that runs on q.
-func Session(web *webtransport.Session, q *quic.Conn) link.Conn { return session{web, q} }
+func Session(web *webtransport.Session, q *quic.Conn) link.Conn { return session{web: web, quic: q} }
 
 func (s session) OpenStream(ctx context.Context) (io.ReadWriter, error) {
 	return s.web.OpenStreamSync(ctx)
@@ -142,8 +148,24 @@ func (s session) Close(code wire.Code, reason string) {
 	// Closing the session waits for the peer to make room on its stream.
 	stuck := time.AfterFunc(linger, func() { hangUp(s.quic, 0) })
 	defer stuck.Stop()
+	if s.request != nil && s.sayWhy(code, wire.Reason(reason)) == nil {
+		<-s.Done() // the browser has answered, or stuck has hung up
+	}
 	s.web.CloseWithError(webtransport.SessionErrorCode(code), reason)
 	hangUp(s.quic, linger)
+}
+
+// sayWhy sends the capsule that closes a session. CloseWithError would too, but
+// with a STOP_SENDING ahead of it, after which browsers read no further and
+// report a lost connection.
+func (s session) sayWhy(code wire.Code, reason string) error {
+	const closeSession = 0x2843
+	capsule := quicvarint.Append(quicvarint.Append(nil, closeSession), uint64(4+len(reason)))
+	capsule = append(binary.BigEndian.AppendUint32(capsule, uint32(code)), reason...)
+	if err := s.request.TryWriteAll(capsule); err != nil {
+		return err
+	}
+	return s.request.Close()
 }
 
 func (s session) Done() <-chan struct{} { return s.web.Context().Done() }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 	"time"
 
@@ -84,6 +85,10 @@ func (p *Pump) Datagram(b []byte) {
 	p.datagram = append(p.datagram[:0], b...)
 	p.mu.Unlock()
 	signal(p.pending)
+	if runtime.GOARCH == "wasm" {
+		// With one thread, the writer would otherwise wait for the rest of the frame.
+		runtime.Gosched()
+	}
 }
 
 // Send queues a message.
