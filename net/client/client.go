@@ -156,7 +156,7 @@ func (c *Client[W, I]) Result() Result {
 	r := Result{Replay: d.files.Replay()}
 	if end, over := c.peer.Result(); over {
 		r.Outcome, r.Reason = Outcome(end.Outcome.String()), end.Reason
-		r.Ticks, r.Checksum = end.Tick, end.Checksum
+		r.Ticks, r.Agreed, r.Checksum = end.Tick, end.Agreed, end.Checksum
 		for _, desync := range end.Desyncs {
 			r.Desyncs = append(r.Desyncs, Desync{desync.Tick, slices.Clone(desync.Slots), d.files.ReportOf(desync.Tick)})
 		}

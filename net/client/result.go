@@ -13,8 +13,11 @@ type Result struct {
 	// Outcome says why it ended, and Reason may add to that.
 	Outcome Outcome
 	Reason  string
-	// Ticks is its last agreed tick, and Checksum that of the world after it.
-	Ticks    int64
+	// Ticks is its last tick.
+	Ticks int64
+	// Agreed is the newest tick whose checksum was agreed, and Checksum is that
+	// one. In a completed match, Agreed is Ticks.
+	Agreed   int64
 	Checksum uint64
 	// Desyncs lists the disagreements of all players, repaired or not, in order.
 	Desyncs []Desync

@@ -247,7 +247,7 @@ func (h *host) newMachine(hello *wire.Hello) (m *room.Room, err error) {
 	c.Hooks = room.Hooks{
 		Started: func() {
 			h.started = true
-			h.files.Begin(c.Game, c.Setup, 0, nil)
+			h.files.Begin(m.Game(), c.Setup, 0, nil)
 			h.log.Info("match started", "game", c.Game.Name, "version", c.Game.Version, "slots", c.Setup.Slots, "refereed", c.Referee != nil)
 		},
 		Event: h.event,

@@ -12,8 +12,11 @@ type Result struct {
 	// Outcome says why it ended, and Reason may add to that.
 	Outcome Outcome
 	Reason  string
-	// Ticks is its last agreed tick, and Checksum that of the world after it.
-	Ticks    int64
+	// Ticks is its last tick.
+	Ticks int64
+	// Agreed is the newest tick whose checksum was agreed, and Checksum is that
+	// one. In a completed match, Agreed is Ticks.
+	Agreed   int64
 	Checksum uint64
 	// Desyncs lists the disagreements, repaired or not, in order.
 	Desyncs []Desync
@@ -53,7 +56,7 @@ func (h *host) conclude(recordError error) {
 	}
 	r := Result{
 		Room: h.name, Outcome: Outcome(h.result.Outcome.String()), Reason: h.result.Reason,
-		Ticks: h.result.Tick, Checksum: h.result.Checksum,
+		Ticks: h.result.Tick, Agreed: h.result.Agreed, Checksum: h.result.Checksum,
 		Replay: h.files.Replay(), RecordError: recordError,
 	}
 	for _, d := range h.result.Desyncs {
@@ -61,7 +64,7 @@ func (h *host) conclude(recordError error) {
 	}
 	h.server.metrics.finished(r)
 	h.log.Info("match ended", "outcome", string(r.Outcome), "reason", r.Reason, "ticks", r.Ticks,
-		"checksum", fmt.Sprintf("%016x", r.Checksum), "desyncs", len(r.Desyncs), "replay", r.Replay)
+		"agreed", r.Agreed, "checksum", fmt.Sprintf("%016x", r.Checksum), "desyncs", len(r.Desyncs), "replay", r.Replay)
 	if h.server.config.OnResult == nil {
 		return
 	}

@@ -83,7 +83,7 @@ func TestMatchIsRecordedCountedAndFreed(t *testing.T) {
 	b.Finish(client.Completed)
 
 	r := s.Result()
-	if r.Room != room || r.Outcome != server.Completed || r.Ticks != 60 || r.Checksum != own.Checksum || len(r.Desyncs) != 0 || r.RecordError != nil {
+	if r.Room != room || r.Outcome != server.Completed || r.Ticks != 60 || r.Agreed != 60 || own.Agreed != 60 || r.Checksum != own.Checksum || len(r.Desyncs) != 0 || r.RecordError != nil {
 		t.Errorf("the server has %+v, a client %+v", r, own)
 	}
 	if w := b.World(); w.Commands != 1 || w.Joined != 2 {
@@ -246,7 +246,7 @@ func TestShutdownLetsMatchesFinish(t *testing.T) {
 	if err := <-done; err != nil {
 		t.Error(err)
 	}
-	if r := s.Result(); r.Outcome != server.Abandoned || nettest.Verify(t, r.Replay).Cut {
+	if r := s.Result(); r.Outcome != server.Abandoned || r.Agreed < 25 || r.Checksum == 0 || nettest.Verify(t, r.Replay).Cut {
 		t.Errorf("got %+v", r)
 	}
 }
