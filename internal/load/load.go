@@ -80,6 +80,8 @@ func Run(ctx context.Context, c Config) (Report, error) {
 	var (
 		late    histogram
 		playing sync.WaitGroup
+		dialed  sync.WaitGroup
+		start   = make(chan struct{})
 		bots    = make([]bot, c.Rooms*c.Players)
 		dialing = make(chan struct{}, 8)
 		prefix  = "load-" + rand.Text()[:8] // so that two runs never share a room
@@ -88,18 +90,25 @@ func Run(ctx context.Context, c Config) (Report, error) {
 		if dialing <- struct{}{}; ctx.Err() != nil {
 			break
 		}
+		dialed.Add(1)
 		playing.Go(func() {
 			cl, err := c.dial(ctx, fmt.Sprintf("%s-%d", prefix, i/c.Players), i)
-			<-dialing
 			if err != nil {
 				abort(err)
+			}
+			<-dialing
+			if dialed.Done(); err != nil {
 				return
 			}
+			<-start
 			ctx, cancel := context.WithTimeoutCause(ctx, c.Duration+overtime, errors.New("the match did not end in time"))
 			defer cancel()
 			bots[i].play(ctx, cl, c.TickRate, &late)
 		})
 	}
+	// A match starts when its bots play, so all run at once from first tick to last.
+	dialed.Wait()
+	close(start)
 	playing.Wait()
 	r, err := c.report(bots, &late)
 	if ctx.Err() != nil {
