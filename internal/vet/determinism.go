@@ -8,10 +8,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-const (
-	mapOrder  = "visits a map in random order; use an ecs.Column, or sort the keys"
-	goroutine = "starts a goroutine, whose timing differs from run to run; use parallel systems in a sim.Schedule"
-)
+const goroutine = "starts a goroutine, whose timing differs from run to run; use parallel systems in a sim.Schedule"
 
 func fullName(fn *types.Func) string {
 	if fn.Pkg() == nil {
@@ -38,6 +35,9 @@ func forbidden(fn *types.Func) string {
 	case "maps.All", "maps.Keys", "maps.Values", "sync.Map.Range",
 		"reflect.Value.MapKeys", "reflect.Value.MapRange":
 		return shortName(fn) + " " + mapOrder
+	case "os.Getenv", "os.LookupEnv", "os.Environ", "os.ExpandEnv", "os.Getpid", "os.Hostname",
+		"runtime.NumCPU", "runtime.GOMAXPROCS", "runtime.NumGoroutine":
+		return shortName(fn) + " differs between machines; use Match.Settings"
 	case "sync.WaitGroup.Go", "context.AfterFunc":
 		return shortName(fn) + " " + goroutine
 	}
@@ -48,9 +48,7 @@ func forbidden(fn *types.Func) string {
 func (b *builder) checkDeterminism(n *node, x ast.Node, stack []ast.Node) {
 	switch x := x.(type) {
 	case *ast.RangeStmt:
-		if is[*types.Map](b.info.TypeOf(x.X)) {
-			b.report(n, x.Pos(), fault{}, "range %s", mapOrder)
-		}
+		b.checkMapRange(n, x, stack)
 	case *ast.GoStmt:
 		b.report(n, x.Pos(), fault{}, "go %s", goroutine)
 	case *ast.SelectStmt:

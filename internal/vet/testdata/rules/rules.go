@@ -32,6 +32,9 @@ type World struct {
 var Game = sim.Game[World, uint8]{
 	Step: func(w *World, t *sim.Tick[uint8]) {
 		mapOrder(w, nil)
+		sortedKeys(w, nil)
+		tablesFromMaps(w)
+		machine(w)
 		floats(w)
 		clocksAndChance(w)
 		concurrency(w, nil)
