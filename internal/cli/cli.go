@@ -54,6 +54,7 @@ func Run(ctx context.Context, root *cobra.Command, args []string, stdout, stderr
 	}
 	root.SetVersionTemplate("{{.Name}} {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
+	checkHelpTopics(root)
 	prepare(root)
 
 	cmd, err := root.ExecuteContextC(ctx)
@@ -100,6 +101,22 @@ func prepare(cmd *cobra.Command) {
 	}
 	for _, sub := range cmd.Commands() {
 		prepare(sub)
+	}
+}
+
+// checkHelpTopics makes "help nothing" an error, where cobra would succeed.
+func checkHelpTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	for _, help := range root.Commands() {
+		if help.Name() == "help" {
+			help.Args = func(_ *cobra.Command, args []string) error {
+				topic, rest, err := root.Find(args)
+				if err != nil {
+					return err
+				}
+				return noSubcommand(topic, rest)
+			}
+		}
 	}
 }
 
