@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -32,6 +33,7 @@ func inFolder(t *testing.T) {
 		"damaged.replay": damaged,
 		"empty.replay":   nil,
 		"foreign.replay": []byte("PK\x03\x04 and so on, and so on"),
+		"lfs.replay":     []byte("version https://git-lfs.github.com/spec/v1\n"),
 		"relay.replay":   rt.Recording{Last: 130, Relay: true}.Of(t, rt.Game),
 		"late.replay":    rt.Recording{First: 45, Last: 100}.Of(t, rt.Game),
 		"older.replay":   rt.Recording{Last: 10}.Of(t, older),
@@ -87,6 +89,7 @@ func TestWithoutTheGame(t *testing.T) {
 		{"info damaged.replay", 2, []string{"damaged.replay: the file is damaged at byte"}},
 		{"info empty.replay a.replay foreign.replay", 2, []string{"pairs", "is empty", "not a lockstep replay", "2 of 3 files"}},
 		{"info --json empty.replay a.replay", 2, []string{`{"file":"empty.replay","error":`, `"game":"pairs"`}},
+		{"info lfs.replay", 2, []string{"git lfs pull"}},
 		{"info missing.replay", 2, []string{"missing.replay"}},
 		{"info", 2, []string{"--help"}},
 
@@ -155,6 +158,21 @@ func TestWithTheGame(t *testing.T) {
 		{"verify a.replay", 1, []string{`FAILED: the game panicked on tick 7: \x1b`, "command_test.go"}},
 		{"dump a.replay --tick 9", 1, []string{"a.replay: the game panicked on tick 7: \\x1b; verify prints the stack\n"}},
 	}.run(t, rt.Bind(t, rt.Sabotaged(7, func(*rt.World) { panic("\x1b") })))
+}
+
+func TestInfoReadsAReportFromAPipe(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("needs /dev/fd")
+	}
+	report := rt.ReportFile(t, rt.Report(t, 13, rt.Nudge))
+	r, w, err := os.Pipe()
+	rt.Check(t, err)
+	defer r.Close()
+	go func() {
+		w.Write(report)
+		w.Close()
+	}()
+	script{{fmt.Sprint("info /dev/fd/", r.Fd()), 0, []string{"desync report", "tick 13"}}}.run(t)
 }
 
 func TestInterruptedVerifyLeavesNoCopy(t *testing.T) {

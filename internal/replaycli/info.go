@@ -1,8 +1,8 @@
 package replaycli
 
 import (
+	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -27,10 +27,7 @@ shows, but nothing is simulated and the game's code is not needed.`,
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			return t.printEach(cmd, paths, func(i int) (result, error) {
-				info, err := describeReplay(cmd.Context(), paths[i])
-				if errors.Is(err, replayfile.ErrIsReport) {
-					return describeReport(paths[i])
-				}
+				info, err := describe(cmd.Context(), paths[i])
 				return info, inFile(paths[i], err)
 			})
 		},
@@ -92,13 +89,22 @@ type replayInfo struct {
 	Cut       bool              `json:"cut"`
 }
 
-func describeReplay(ctx context.Context, path string) (*replayInfo, error) {
+// describe reads the file only once, since it may be a pipe.
+func describe(ctx context.Context, path string) (result, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	r, err := replayfile.NewReader(f)
+	src := bufio.NewReader(f)
+	if replayfile.IsReport(src) {
+		return describeReport(path, src)
+	}
+	return describeReplay(ctx, path, src)
+}
+
+func describeReplay(ctx context.Context, path string, src io.Reader) (*replayInfo, error) {
+	r, err := replayfile.NewReader(src)
 	if err != nil {
 		return nil, err
 	}
@@ -163,8 +169,8 @@ type reportInfo struct {
 	Sides      []explain.Side `json:"sides"`
 }
 
-func describeReport(path string) (*reportInfo, error) {
-	r, err := replayfile.OpenReport(path)
+func describeReport(path string, src io.Reader) (*reportInfo, error) {
+	r, err := replayfile.ReadReport(src)
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,9 @@ var (
 
 const preambleSize = 16
 
+// lfsPointer begins what a checkout without Git LFS has in place of a file.
+const lfsPointer = "version https://"
+
 func (f format) preamble(version uint32) []byte {
 	b := le.AppendUint32([]byte(f.magic), version)
 	return le.AppendUint32(b, uint32(xxhash.Sum64(b)))
@@ -46,6 +49,8 @@ func (f format) first(c *chunkReader, kind byte) ([]byte, error) {
 		return nil, errors.New("the file is empty")
 	case magic != f.magic && (magic == replayFormat.magic || magic == reportFormat.magic):
 		return nil, f.errOther
+	case string(b[:]) == lfsPointer:
+		return nil, fmt.Errorf("the file is a Git LFS pointer, not the %s itself; run git lfs pull", f.name)
 	case !strings.HasPrefix(f.magic, magic):
 		return nil, fmt.Errorf("the file is not a lockstep %s", f.name)
 	case n < preambleSize:

@@ -1,6 +1,7 @@
 package replayfile
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -60,6 +61,12 @@ func SaveReport(dir, label string, report *match.Report) (path string, err error
 		return "", err
 	}
 	return f.Name(), nil
+}
+
+// IsReport reports whether src begins like a desync report, and consumes nothing.
+func IsReport(src *bufio.Reader) bool {
+	magic, _ := src.Peek(len(reportFormat.magic))
+	return string(magic) == reportFormat.magic
 }
 
 // ReadReport reads a desync report. The snapshots in it are unchecked.
