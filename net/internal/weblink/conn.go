@@ -13,9 +13,10 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// queuedDatagrams is how many the browser keeps while the page draws a frame.
-// Its default can be as low as one.
-const queuedDatagrams = 128
+// The browser's queues of datagrams may hold just one by default. The incoming
+// one must last while the page draws a frame. A write that fills the outgoing
+// one waits for the browser's network process, and would hold up the next input.
+var queueLimits = map[string]int{"incoming": 128, "outgoing": 4}
 
 // conn is a link.Conn over a WebTransport object.
 type conn struct {
@@ -29,7 +30,9 @@ func newConn(session js.Value) *conn {
 	c := &conn{session: session}
 	c.life, c.end = context.WithCancelCause(context.Background())
 	closed := settled(session.Get("closed"))
+	stopListening := onFreeze(func() { c.Close(wire.Timeout, "the page was frozen") })
 	go func() {
+		defer stopListening()
 		select {
 		case o := <-closed:
 			c.end(whyClosed(o))
@@ -37,6 +40,24 @@ func newConn(session js.Value) *conn {
 		}
 	}()
 	return c
+}
+
+// onFreeze calls f just before the browser freezes the page. Chromium then closes
+// the session with code 0, which to the server is a player who has left for good.
+func onFreeze(f func()) (stop func()) {
+	document := js.Global().Get("document")
+	if !document.Truthy() {
+		return func() {} // a worker
+	}
+	listener := js.FuncOf(func(js.Value, []js.Value) any {
+		f()
+		return nil
+	})
+	document.Call("addEventListener", "freeze", listener)
+	return func() {
+		document.Call("removeEventListener", "freeze", listener)
+		listener.Release()
+	}
 }
 
 func whyClosed(o outcome) error {
@@ -51,14 +72,17 @@ func whyClosed(o outcome) error {
 }
 
 func (c *conn) openDatagrams() {
-	// The standard has renamed the limit and replaced the stream by a method.
+	// The standard has renamed the limits, and replaced the stream by a method.
 	// Browsers have either form.
 	d := c.session.Get("datagrams")
-	limit, writable := "incomingMaxBufferedDatagrams", d.Get("writable")
-	if d.Get(limit).IsUndefined() {
-		limit = "incomingHighWaterMark"
+	for direction, n := range queueLimits {
+		limit := direction + "MaxBufferedDatagrams"
+		if d.Get(limit).IsUndefined() {
+			limit = direction + "HighWaterMark"
+		}
+		d.Set(limit, n)
 	}
-	d.Set(limit, queuedDatagrams)
+	writable := d.Get("writable")
 	if writable.IsUndefined() {
 		writable = d.Call("createWritable")
 	}
