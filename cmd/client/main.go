@@ -19,5 +19,6 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(botCommand())
 	root.AddCommand(playCommand())
 	root.AddCommand(watchCommand())
+	root.AddCommand(webCommand())
 	return root
 }
