@@ -119,7 +119,7 @@ func TestTargetOneBadLink(t *testing.T) {
 	var before, after, settledBad tally
 	var deepest [2]int
 	var back, slowest time.Duration
-	runs := targetSeeds(t, 4)
+	runs := targetSeeds(t, 20)
 	for _, seed := range runs {
 		c := config{Seed: seed, Ticks: warmUp + measured + 60, Clients: players(4, Link{RTT: 40 * ms}, 8)}
 		for i := range c.Clients[:3] {
@@ -160,5 +160,5 @@ func TestTargetOneBadLink(t *testing.T) {
 	atMost(t, "growth of their deepest rollback", deepest[1]-deepest[0], 3)
 	atMost(t, "inputs of the fourth replaced, %", settledBad.replaced(), 5)
 	atMost(t, "seconds until it is back", back.Seconds()/float64(len(runs)), 1)
-	t.Logf("slowest return: %v", slowest)
+	atMost(t, "its slowest return", slowest, time.Second)
 }

@@ -12,7 +12,12 @@ const (
 	silence   = 150 * time.Millisecond
 	heartbeat = 100 * time.Millisecond
 
-	maxRecords    = wire.MaxDatagram - wire.MaxDownHead - wire.Redundancy
+	// A member that lacks more than longGap is in an outage, or just back. Its game
+	// stands still until the gap is closed, so that gets most of a datagram.
+	longGap = 500 * time.Millisecond
+	borrow  = 5 * wire.Redundancy / 8 // bytes, from the fresh ticks
+
+	maxRecords    = wire.MaxDatagram - wire.MaxDownHead - wire.Redundancy - borrow
 	maxRepair     = 16 * wire.Redundancy // bytes of a gap that datagrams fill
 	streamBatch   = 16 << 10
 	streamBacklog = 64 << 10
@@ -101,8 +106,15 @@ func (r *Room) sendTicks(m *Member) {
 	}
 	var repairEnd int64
 	if m.hasWorld {
-		down.Fresh = r.fresh(m, silent)
-		down.Repair, repairEnd = r.repair(m, newest-int64(down.Fresh), silent)
+		lacks, borrowed := m.missing, 0
+		if silent {
+			lacks = newest
+		}
+		if lacks-max(m.ack, m.streamed) > r.ticks(longGap) {
+			borrowed = borrow
+		}
+		down.Fresh = r.fresh(m, wire.Redundancy-borrowed, silent)
+		down.Repair, repairEnd = r.repair(m, newest-int64(down.Fresh), wire.Redundancy+borrowed, silent)
 	}
 	r.buf = r.appendRecords(down.Append(r.buf[:0]), newest-int64(down.Fresh)+1, newest+1)
 	r.buf = r.appendRecords(r.buf, down.Repair, repairEnd)
@@ -118,18 +130,18 @@ func (r *Room) appendRecords(dst []byte, first, end int64) []byte {
 }
 
 // fresh returns how many of the newest ticks go in m's datagram: those that it
-// was never sent, and as many unacknowledged ones as the redundancy allows.
-func (r *Room) fresh(m *Member, silent bool) int {
+// was never sent, and as many unacknowledged ones as the budget of bytes allows.
+func (r *Room) fresh(m *Member, budget int, silent bool) int {
 	if m.horizon-m.ack > wire.TickWindow {
 		return 0
 	}
 	count, size := 0, 0
 	for tick := m.horizon; tick > m.ack && count < 255; tick-- {
-		limit := wire.Redundancy
+		limit := budget
 		if tick > m.sentTick && !silent {
 			limit = maxRecords
 		} else if count < 3 {
-			limit *= 2
+			limit = 2 * wire.Redundancy
 		}
 		if size += len(r.log.At(tick).record); size > limit {
 			break
@@ -143,9 +155,13 @@ func (r *Room) fresh(m *Member, silent bool) int {
 // fresh ones. It streams a long gap. Of a short one it returns the next part,
 // going round and round until the gap is closed: a datagram that is lost then
 // costs a few ticks, where a stream would wait for a round trip.
-func (r *Room) repair(m *Member, last int64, silent bool) (first, end int64) {
+func (r *Room) repair(m *Member, last int64, budget int, silent bool) (first, end int64) {
 	oldest := max(m.ack, m.streamed) + 1
-	if last <= m.sentTick || silent {
+	if silent {
+		// The first datagram to get through lets its game begin to catch up.
+		return r.part(m, oldest, min(last, m.ack+wire.TickWindow), budget)
+	}
+	if last <= m.sentTick {
 		last = min(last, m.missing)
 	}
 	if last < oldest {
@@ -160,17 +176,21 @@ func (r *Room) repair(m *Member, last int64, silent bool) (first, end int64) {
 		r.stream(m, oldest, min(last, m.ack+wire.TickWindow))
 		return 0, 0
 	}
-	if silent {
-		return 0, 0
-	}
 	if first = m.repairAt; first < oldest || first > last {
 		first = oldest
 	}
-	size := 0
+	return r.part(m, first, last, budget)
+}
+
+// part returns the ticks from first on that fit a budget of bytes, or zeros.
+func (r *Room) part(m *Member, first, last int64, budget int) (_, end int64) {
 	for end = first; end <= last; end++ {
-		if size += len(r.log.At(end).record); size > wire.Redundancy {
+		if budget -= len(r.log.At(end).record); budget < 0 {
 			break
 		}
+	}
+	if end == first {
+		return 0, 0
 	}
 	m.repairAt = end
 	return first, end
