@@ -289,3 +289,17 @@ func TestSpectatorsThatStopReadingOrDieHarmNobody(t *testing.T) {
 		t.Errorf("%d commands, of which %d bytes were queued for the spectator", commands(res), queued)
 	}
 }
+
+// The joiner's snapshot is from before the slot became free.
+func TestAJoinerDoesNotTakeTheSlotsLastPlayerForItself(t *testing.T) {
+	c := config{Seed: 1, Ticks: 500, Clients: players(4, Link{RTT: 50 * ms}, 8)}
+	c.Clients[2].Spectate, c.Clients[2].JoinAt, c.Clients[3].JoinAt = true, 3*time.Second, 4500*ms
+	at(&c.Clients[1], 170, func(c *control) { c.Outage(300 * ms) })
+	at(&c.Clients[1], 200, (*control).Leave)
+	res := play(t, c)
+	s := res.Clients[3]
+	joins := changes(res, s.Slot, sim.Joined)
+	if len(joins) != 2 || s.Inputs != c.Ticks-joins[1]+1 || s.LateInputs > 0 {
+		t.Errorf("its slot was joined on ticks %v: %+v", joins, s)
+	}
+}

@@ -40,7 +40,7 @@ func (p *Peer[W, I]) margin() wire.Position {
 	}
 	tolerance := wire.At(int64(p.welcome.Tolerance))
 	margin := frame + wire.Tick/16 + max(retries*max(frame, wire.Tick)+2*s.deviation-tolerance-wire.Tick/2, 0)
-	if p.stream.tick.Present&p.bit() == 0 && !p.config.Spectate && p.stream.newest > 0 {
+	if !p.present(&p.stream.tick) && !p.config.Spectate && p.stream.newest > 0 {
 		margin += wire.Tick // the room does not wait for a newcomer
 	}
 	return margin
@@ -137,7 +137,7 @@ func (p *Peer[W, I]) makeInputs(tick int64) {
 		tick = min(tick, last)
 	}
 	// A newcomer is present from its first input on, so it first catches up.
-	present := p.stream.tick.Present&p.bit() != 0 || p.stream.newest == 0
+	present := p.present(&p.stream.tick) || p.stream.newest == 0
 	caughtUp := p.hasWorld && p.stream.flowing && p.stats.Verified >= p.stream.newest-int64(2*p.config.MaxSteps)
 	if p.config.Spectate || !present && (!caughtUp || p.leaving) {
 		p.latch.forget()

@@ -50,6 +50,8 @@ type Peer[W any, I comparable] struct {
 	welcome wire.Welcome
 	result  *wire.Result
 
+	admitted int64 // the room's newest tick at the first welcome
+
 	leaving     bool
 	leavingAt   time.Duration
 	saidGoodbye bool
@@ -129,6 +131,7 @@ func (p *Peer[W, I]) takeWelcome(w *wire.Welcome) *wire.Error {
 	case (w.Slot < 0) != p.config.Spectate:
 		return wire.Errorf(wire.Protocol, "the server gave the client another role")
 	case !p.joined:
+		p.admitted = w.Newest
 		p.stream = newStream(wire.Shape{Slots: w.Setup.Slots, InputSize: p.identity.InputSize})
 	case w.Slot != old.Slot || w.Setup.Seed != old.Setup.Seed || w.Setup.Slots != old.Setup.Slots || string(w.Setup.Settings) != string(old.Setup.Settings):
 		return wire.Errorf(wire.Gone, "the room now holds another match")
@@ -296,10 +299,8 @@ func (p *Peer[W, I]) tell(kind EventKind, tick int64, slot int) {
 
 func (p *Peer[W, I]) send(m wire.Message) { p.stats.SentBytes += int64(p.codec.Send(p.link, m)) }
 
-// bit returns the player's slot as a mask, which is empty for a spectator.
-func (p *Peer[W, I]) bit() uint64 {
-	if p.welcome.Slot < 0 {
-		return 0
-	}
-	return 1 << p.welcome.Slot
+// present reports whether this player takes part in a tick. On those before its
+// admission, the slot was somebody else's.
+func (p *Peer[W, I]) present(t *match.Tick) bool {
+	return p.welcome.Slot >= 0 && t.Number > p.admitted && t.Present>>p.welcome.Slot&1 != 0
 }

@@ -56,7 +56,7 @@ func (p *Peer[W, I]) flush() {
 // owesAnything reports whether leaving now would lose a command or a snapshot.
 func (p *Peer[W, I]) owesAnything() bool {
 	t := &p.transfers
-	playing := p.err == nil && p.stream.tick.Present&p.bit() != 0 && !p.sync.held
+	playing := p.err == nil && p.present(&p.stream.tick) && !p.sync.held
 	return playing && len(p.commands.unapplied) > 0 || len(t.answers) > 0 || !t.outbox.Empty() || p.link.Backlog(wire.Bulk) > 0
 }
 

@@ -123,10 +123,8 @@ func (p *Peer[W, I]) announce(t *match.Tick) {
 	if t.Paused {
 		p.tell(Paused, t.Number, -1)
 	}
-	if t.Present&p.bit() != 0 {
+	if p.present(t) {
 		p.stats.Inputs++
-	}
-	if t.Replaced&p.bit() != 0 {
-		p.stats.LateInputs++
+		p.stats.LateInputs += int64(t.Replaced >> p.welcome.Slot & 1)
 	}
 }

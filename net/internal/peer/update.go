@@ -122,7 +122,7 @@ func (p *Peer[W, I]) expectsTicks() bool {
 	t := &p.stream.tick
 	last, known := p.last()
 	ended := known && t.Number >= last || p.checksums.over > 0
-	return !ended && !t.Paused && p.stream.flowing && (t.Present&p.bit() != 0 || p.config.Spectate && p.session.Verified() > p.loadedAt)
+	return !ended && !t.Paused && p.stream.flowing && (p.present(t) || p.config.Spectate && p.session.Verified() > p.loadedAt)
 }
 
 // account takes in the ticks that the session has verified.
