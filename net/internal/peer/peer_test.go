@@ -68,7 +68,9 @@ type duel struct {
 	timed    bool
 }
 
-func newDuel(t testing.TB) *duel {
+func newDuel(t testing.TB) *duel { return duelAfter(t, 400) }
+
+func duelAfter(t testing.TB, frames int) *duel {
 	d := &duel{}
 	never := func(_, _ func()) {}
 	for i := range d.peers {
@@ -84,7 +86,7 @@ func newDuel(t testing.TB) *duel {
 	if d.room, err = room.New(room.Config{Game: d.peers[0].Game(), Go: never}, 0); err != nil {
 		t.Fatal(err)
 	}
-	for range 400 {
+	for range frames {
 		d.frame(t)
 	}
 	return d
@@ -197,17 +199,22 @@ func BenchmarkTick(b *testing.B) {
 
 // Whatever the server sends, a client does not panic, and either plays on or
 // says why it cannot.
+//
+// Fuzz with -fuzzminimizetime 10x, or nearly all the time goes to minimizing.
 func FuzzServer(f *testing.F) {
 	var codec wire.Codec
 	for _, m := range []wire.Message{
-		&wire.Ticks{First: 350, Records: []byte{0x81, 1, 1, 5, 1, 7}}, &wire.Command{ID: 7, Slot: 63}, &wire.Applied{Count: 1},
+		&wire.Ticks{First: 15, Records: []byte{0x81, 1, 1, 5, 1, 7}}, &wire.Command{ID: 7, Slot: 63}, &wire.Applied{Count: 1},
 		&wire.Request{ID: 1, Tick: wire.Newest}, &wire.Offer{Size: 1}, &wire.Desync{Slots: []int{0}}, &wire.Result{Tick: 1 << 60},
 	} {
-		f.Add(slices.Clone(codec.Encode(m)), append((&wire.Down{Seq: 999, Newest: 360, Position: wire.At(1e6), Fresh: 1}).Append(nil), 0))
+		f.Add(slices.Clone(codec.Encode(m)), append((&wire.Down{Seq: 999, Newest: 20, Position: wire.At(1e6), Fresh: 1}).Append(nil), 0))
 	}
 	f.Fuzz(func(t *testing.T, message, datagram []byte) {
-		d := newDuel(t)
+		d := duelAfter(t, 60) // no longer than it takes to be well under way
 		p := d.peers[0]
+		if p.Stats().Verified < 5 {
+			t.Fatalf("no match is running: %+v", p.Stats())
+		}
 		p.Datagram(d.now, datagram)
 		for lane := range wire.Lane(wire.Lanes) {
 			if _, err := codec.Decode(lane, message); err == nil {

@@ -194,6 +194,8 @@ func TestCheckNamesWhatIsOutOfRange(t *testing.T) {
 }
 
 // Whatever a third player sends, the match of the other two goes on.
+//
+// Fuzz with -fuzzminimizetime 10x, or nearly all the time goes to minimizing.
 func FuzzMember(f *testing.F) {
 	var codec wire.Codec
 	for _, m := range []wire.Message{
