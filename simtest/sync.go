@@ -147,8 +147,13 @@ func (c *checker) stepStraight(t *match.Tick) (run, error) {
 
 // repeat runs a recorded tick on w.
 func (c *checker) repeat(w match.World, r run, bySystem bool, complaint string) error {
-	stages := r.stages
+	stages, newest := r.stages, c.recent[len(c.recent)-1]
 	return trace(w, r.tick, bySystem, func(system string) error {
+		// Left until its next step, the straight world would blame the first system.
+		err := c.compare(r.tick.Number, stage{system, newest.world()}, c.straight.Encode(), "wrote to another world through a kept pointer")
+		if err != nil {
+			return err
+		}
 		if system == restOfStep {
 			return c.compare(r.tick.Number, stage{system, r.world()}, w.Encode(), complaint)
 		}

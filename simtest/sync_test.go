@@ -65,7 +65,7 @@ func TestSyncCatchesPlantedFaults(t *testing.T) {
 		targets[i] = true
 	}
 	var counter int32
-	var kept *int32
+	var kept, last *int32
 	for name, c := range map[string]struct {
 		fault func(w *World)
 		want  []string
@@ -83,6 +83,13 @@ func TestSyncCatchesPlantedFaults(t *testing.T) {
 			}
 			*kept++
 		}, []string{"tick 20:", "Shield[entity 2:0]: "}},
+		"pointer kept until the next tick": {func(w *World) {
+			if last != nil {
+				*last++
+			}
+			for _, last = range w.Shield.Each() {
+			}
+		}, []string{"tick 20:", "kept pointer", "Shield[entity 2:0]: 5 != 6"}},
 		"dead owner": {func(w *World) {
 			e := w.Shield.OwnerAt(1)
 			w.Entities.Despawn(e)
