@@ -261,3 +261,20 @@ func TestACopyOrChecksumInsideEachMissesNoWrite(t *testing.T) {
 		}
 	}
 }
+
+// Growing moves only the rows in use, so the pages beyond them are lost.
+func TestACopyThatShrankAndThenGrewHasEveryRow(t *testing.T) {
+	var w, empty, copied struct{ Items ecs.List[int64] }
+	grow := func(n int64) {
+		for i := range n {
+			w.Items.Append(i)
+		}
+		sim.Copy(&copied, &w)
+	}
+	grow(2000)
+	sim.Copy(&copied, &empty)
+	grow(4000)
+	if diffs := sim.Diff(&copied, &w); len(diffs) > 0 {
+		t.Errorf("%d differences, the first being %v", len(diffs), diffs[0])
+	}
+}
