@@ -128,9 +128,22 @@ func TestAMarchEndsAtTheEdgeOfTheMap(t *testing.T) {
 	}
 }
 
+func TestOnlyTheValuesOfTheTableAreItsIdentity(t *testing.T) {
+	want := mustGame(t, unitsJSON).DataHash
+	saved := "\uFEFF" + strings.NewReplacer("\n", "\r\n", "  ", "\t", "2.4", "2.40").Replace(string(unitsJSON))
+	if got := mustGame(t, []byte(saved)).DataHash; got != want {
+		t.Errorf("another editor's file hashes to %x, not %x", got, want)
+	}
+	if mustGame(t, bytes.Replace(unitsJSON, []byte("2.4"), []byte("2.4000000003"), 1)).DataHash == want {
+		t.Error("one more step of speed left the hash as it was")
+	}
+}
+
 func TestBadUnitTablesAreRefused(t *testing.T) {
 	for table, want := range map[string]string{
-		``:                     "unexpected end",
+		``:                     "EOF",
+		`[] []`:                "follows",
+		`[{"sped": 1}]`:        `"sped"`,
 		`[]`:                   "1 to 256",
 		`[{"name": "ghost"}]`:  `"ghost" needs`,
 		`[{"speed": "brisk"}]`: "brisk",

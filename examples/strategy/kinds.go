@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	_ "embed"
 	"encoding/json"
 	"errors"
@@ -28,7 +29,8 @@ type kind struct {
 type rules struct{ kinds []kind }
 
 // newGame returns the game for a unit table. The table's hash is part of the
-// game's identity, so a server refuses a player who has edited it.
+// game's identity, so a server refuses a player who has edited it. The hash is
+// of the values and not of the file, whose line ends a checkout may convert.
 func newGame(table []byte) (sim.Game[World, Input], error) {
 	r := new(rules)
 	if err := r.load(table); err != nil {
@@ -36,15 +38,20 @@ func newGame(table []byte) (sim.Game[World, Input], error) {
 	}
 	return sim.Game[World, Input]{
 		Name: "strategy", Version: "1", TickRate: tickRate,
-		DataHash: xxhash.Sum64(table),
+		DataHash: xxhash.Sum64(fmt.Append(nil, r.kinds)),
 		Init:     func(w *World, m sim.Match) { w.Rand = sim.NewRand(m.Seed) },
 		Step:     r.step,
 	}, nil
 }
 
 func (r *rules) load(table []byte) error {
-	if err := json.Unmarshal(table, &r.kinds); err != nil {
+	text := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(table, []byte("\uFEFF"))))
+	text.DisallowUnknownFields()
+	if err := text.Decode(&r.kinds); err != nil {
 		return err
+	}
+	if text.More() {
+		return errors.New("something follows the list")
 	}
 	if len(r.kinds) == 0 || len(r.kinds) > 256 {
 		return errors.New("it needs 1 to 256 kinds")
