@@ -115,6 +115,9 @@ func loadRelay(ctx context.Context, greeting string, players, size int, duration
 
 	var wg sync.WaitGroup
 	defer wg.Wait()
+	dialed := make(chan struct{})
+	start := sync.OnceFunc(func() { close(dialed) })
+	defer start()
 	for range players {
 		socket, err := net.ListenUDP("udp", &net.UDPAddr{IP: relay.IP})
 		if err != nil {
@@ -132,6 +135,7 @@ func loadRelay(ctx context.Context, greeting string, players, size int, duration
 		wg.Go(func() {
 			defer socket.Close()
 			defer conn.CloseWithError(0, "")
+			<-dialed
 			time.Sleep(mathrand.N(time.Second / tickRate))
 			datagram, end := make([]byte, size), time.Now().Add(duration)
 			for now := range time.Tick(time.Second / tickRate) {
@@ -141,6 +145,7 @@ func loadRelay(ctx context.Context, greeting string, players, size int, duration
 			}
 		})
 	}
+	start()
 	wg.Wait()
 	return ctx.Err()
 }

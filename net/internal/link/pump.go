@@ -144,6 +144,7 @@ func (p *Pump) Run(h Handler, limit int, ended func(End)) {
 		p.conn.Close(why.Code, why.Reason)
 	}
 	close(stop)
+	signal(p.pending)
 	readers.Wait()
 	ended(end)
 	writers.Wait()
@@ -178,11 +179,13 @@ func (p *Pump) readDatagrams(h Handler) {
 
 func (p *Pump) writeDatagrams(stop <-chan struct{}) {
 	var b []byte
-	for {
+	// This runs once per client and tick, and waiting on one channel is cheaper
+	// than on two. Run signals pending once more after it closes stop.
+	for range p.pending {
 		select {
 		case <-stop:
 			return
-		case <-p.pending:
+		default:
 		}
 		p.mu.Lock()
 		b, p.datagram = p.datagram, b[:0]
