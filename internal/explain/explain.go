@@ -92,7 +92,7 @@ func Explain(ctx context.Context, report *match.Report, game *match.Runner, limi
 	run, err := e.prepareRerun(ctx, game)
 	var here *inspect.World
 	if err == nil {
-		here, err = e.rerun(run)
+		here, err = e.rerun(ctx, run)
 	}
 	if err != nil {
 		e.notef("The tick was not run again: %v.", err)

@@ -103,6 +103,17 @@ func TestAFaultInInitIsNotTakenForOneSideBeingRight(t *testing.T) {
 	rt.Contains(t, plain, "Total: 101 != 201", "agrees with no side", "so Init or Step depends", "may be in Init")
 }
 
+func TestARareOutcomeShowsThatATickDoesNotRepeat(t *testing.T) {
+	runs := 0
+	game := rt.Sabotaged(13, func(w *rt.World) {
+		if runs++; runs == 30 {
+			w.Total++
+		}
+	})
+	plain, _ := explained(t, rt.Report(t, 13, rt.Nudge), rt.Bind(t, game), 0)
+	rt.Contains(t, plain, "Further runs gave other worlds")
+}
+
 func TestLongListsAreSummarised(t *testing.T) {
 	report := rt.Report(t, 13, func(w *rt.World) {
 		for _, local := range w.Space.Locals.Each() {

@@ -23,7 +23,8 @@ type Rerun struct {
 }
 
 // reruns is how often the tick is run, to catch a result that varies by chance.
-const reruns = 4
+// A map of two keys gives its rarer order only once in eight ranges.
+const reruns = 48
 
 // tickRunner computes the bad tick afresh each time. observe may be nil; if
 // not, it is shown the world before the tick and after each system.
@@ -98,7 +99,7 @@ func brief(err error) error {
 }
 
 // rerun fills in e.Rerun, and returns the world that this machine computes.
-func (e *Explanation) rerun(run tickRunner) (*inspect.World, error) {
+func (e *Explanation) rerun(ctx context.Context, run tickRunner) (*inspect.World, error) {
 	first, err := run(nil)
 	if err != nil {
 		return nil, brief(err)
@@ -114,7 +115,7 @@ func (e *Explanation) rerun(run tickRunner) (*inspect.World, error) {
 			e.Rerun.AgreesWith = side.Name
 		}
 	}
-	for range reruns - 1 {
+	for i := 1; i < reruns && e.Rerun.Repeatable && ctx.Err() == nil; i++ {
 		if again, err := run(nil); err != nil || Checksum(again.Checksum()) != e.Rerun.Checksum {
 			e.Rerun.Repeatable = false
 		}
