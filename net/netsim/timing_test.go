@@ -298,3 +298,16 @@ func TestTheSlowestAndTheFastestTickRates(t *testing.T) {
 		}
 	}
 }
+
+// A slow Step makes for few frames, and each must send the inputs up to the next.
+func TestAGameThatDrawsFewFramesHasItsInputsInTime(t *testing.T) {
+	for _, rate := range []int{5, 8, 10, 12} {
+		c := config{Seed: 1, Ticks: 1500, Clients: players(2, Link{RTT: 50 * ms}, 2)}
+		c.Clients[1].FrameRate = rate
+		var slow tally
+		slow.measure(&c.Clients[1], 300, 1400)
+		if undisturbed(t, play(t, c), 0); slow.Inputs < 1000 || slow.LateInputs+slow.StalledTicks > 0 {
+			t.Errorf("at %d frames a second: %+v", rate, slow.Stats)
+		}
+	}
+}

@@ -11,6 +11,9 @@ const (
 	comfort = 100 * time.Millisecond
 	// maxHidden is the largest leap of the input clock that the picture slews over.
 	maxHidden = 500 * time.Millisecond
+
+	longFrame = 100 * time.Millisecond
+	maxFrame  = 250 * time.Millisecond // the longest that inputs are sent ahead for
 )
 
 // pacer runs two clocks. The input clock says which tick the player's input is
@@ -22,10 +25,21 @@ type pacer struct {
 	input   wire.Position
 	delay   wire.Position
 	frame   time.Duration // between calls, smoothed
+	wasLong bool
 	lead    wire.Position // a recent peak of how far the input clock was when a tick came
 }
 
 func (c *pacer) picture() wire.Position { return c.input - c.delay }
+
+// noteFrame learns the frame rate. One long frame is a hitch, which no margin
+// would have covered. A run of them is a slow game.
+func (c *pacer) noteFrame(passed time.Duration) {
+	long := passed >= longFrame
+	if !long || c.wasLong {
+		c.frame += (min(passed, maxFrame) - c.frame) / 8
+	}
+	c.wasLong = long
+}
 
 // margin returns how long before its tick an input should reach the room.
 func (p *Peer[W, I]) margin() wire.Position {
@@ -81,9 +95,7 @@ func (p *Peer[W, I]) pace(now time.Duration) (elapsed wire.Position, waited bool
 	c, s := &p.pacer, &p.sync
 	passed := min(now-c.at, time.Minute)
 	c.at = now
-	if c.frame == 0 || passed < 100*time.Millisecond {
-		c.frame += (min(passed, 100*time.Millisecond) - c.frame) / 8
-	}
+	c.noteFrame(passed)
 	if s.held || !c.running && !s.synced() {
 		p.latch.forget()
 		return 0, false
