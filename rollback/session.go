@@ -11,6 +11,7 @@ import (
 	"fmt"
 
 	"github.com/lockstep/lockstep/internal/bind"
+	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/state"
 	"github.com/lockstep/lockstep/sim"
 )
@@ -85,7 +86,7 @@ func New[W any, I comparable](g sim.Game[W, I], m sim.Match, c Config) (*Session
 // join or a repair. Confirm continues from the tick after it. A snapshot that
 // is damaged or has another checksum is an error, and changes nothing.
 func (s *Session[W, I]) Load(tick int64, snapshot []byte, checksum uint64) error {
-	if tick < 0 {
+	if tick < 0 || tick > match.MaxTick {
 		return fmt.Errorf("a snapshot cannot be of tick %d", tick)
 	}
 	w, err := s.plan.Decode(snapshot)

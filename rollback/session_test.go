@@ -274,6 +274,7 @@ func TestMisuseIsRefused(t *testing.T) {
 		"Config.Window is -1":    fresh(2, rollback.Config{Window: -1}),
 		"Config.KeepBytes is -1": fresh(2, rollback.Config{KeepBytes: -1}),
 		"after tick 0":           s.Confirm(tickOf(2, input{}, input{})),
+		"cannot be of tick":      s.Load(1<<63-1, sim.Encode(new(world)), sim.Checksum(new(world))),
 		"has 1 players":          s.Confirm(tickOf(1, input{})),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -12,6 +12,7 @@
 package ecs
 
 import (
+	"fmt"
 	"iter"
 
 	"github.com/lockstep/lockstep/internal/store"
@@ -43,6 +44,24 @@ func (e Entity) IsZero() bool { return e.h == 0 }
 
 // String returns "entity index:generation" or "no entity".
 func (e Entity) String() string { return e.h.String() }
+
+// MarshalText returns the text of [Entity.String], so that an entity keeps its
+// value in JSON.
+func (e Entity) MarshalText() ([]byte, error) { return []byte(e.String()), nil }
+
+// UnmarshalText is the inverse of [Entity.MarshalText].
+func (e *Entity) UnmarshalText(text []byte) error {
+	var read Entity
+	var index, generation uint32
+	if _, err := fmt.Sscanf(string(text), "entity %d:%d", &index, &generation); err == nil {
+		read = FromBits(uint64(generation)<<32 | uint64(index+1))
+	}
+	if read.String() != string(text) {
+		return fmt.Errorf(`%.40q is not an entity; write "entity 17:2" or "no entity"`, text)
+	}
+	*e = read
+	return nil
+}
 
 // Entities hands out entities and knows which are alive. It touches no column:
 // sim.Despawn also removes an entity's components.
