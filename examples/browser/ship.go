@@ -37,6 +37,9 @@ type ship struct {
 func (s *ship) follow(now float64, f *frame, blend view.Blend2, slot int, rolledBack bool) {
 	e := f.Current.Ships[slot].Hull
 	pose, flying := blend.Global(e)
+	if !flying {
+		pose = s.pose
+	}
 	tick := float64(f.Tick) + f.Blend
 	if rolledBack {
 		s.ease = add(add(s.pose.Origin, s.velocity, tick-s.tick), pose.Origin, -1)

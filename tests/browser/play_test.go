@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/lockstep/lockstep/examples/arena"
@@ -40,7 +41,10 @@ func TestPagePlaysWithNativeBots(t *testing.T) {
 			r.hold(key, 70)
 		}
 	}
-	r.until("600 agreed ticks", func() bool { return r.number("#agreed") > first+700 })
+	corner := eval[struct{ X, Y float64 }](r, "field.getBoundingClientRect().toJSON()")
+	r.do(chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, corner.X+1, corner.Y+1, chromedp.ButtonLeft))
+	end := max(first+700, r.number("#verified")+120)
+	r.until("the ticks to be agreed", func() bool { return r.number("#agreed") > end })
 
 	if ratio := eval[float64](r, "field.width / field.clientWidth"); ratio != 2 {
 		t.Errorf("the canvas has %v pixels to a CSS pixel, on a screen that has 2", ratio)
@@ -69,7 +73,7 @@ func TestPagePlaysWithNativeBots(t *testing.T) {
 func checkReplay(r *rig, slot int, checksums map[int64]string) {
 	t := r.t
 	flown := map[arena.Input]fixed.Real{} // in the direction of each input
-	fired := false
+	fired, aimed := false, false
 	r.replay(func(tick *sim.Tick[arena.Input], before, now *arena.World) {
 		if got, ok := checksums[tick.Number]; ok && got != fmt.Sprintf("%016x", sim.Checksum(now)) {
 			t.Fatalf("tick %d: the page has checksum %s, and the bots %016x", tick.Number, got, sim.Checksum(now))
@@ -82,9 +86,13 @@ func checkReplay(r *rig, slot int, checksums map[int64]string) {
 			flown[in] += to.Translation.Sub(from.Translation).Dot(fixed.Vector2{X: fixed.FromInt(in.X), Y: fixed.FromInt(in.Y)})
 		}
 		fired = fired || ship.Reload > 0
+		aimed = aimed || in.Buttons&arena.ManualAim != 0 && in.Aim >= arena.AimAt(fixed.Turn/2) && in.Aim <= arena.AimAt(3*fixed.Turn/4)
 	})
 	if len(checksums) > 0 {
 		t.Errorf("the replay lacks the ticks of %v", checksums)
+	}
+	if !aimed {
+		t.Error("the mouse was in the top left corner, and the ship never aimed that way")
 	}
 	// The ship may be shot down, or stand at an edge, while one key is held.
 	moved := 0
