@@ -32,6 +32,7 @@ func runChild(role string) {
 			"--max-connections-per-address", "4096"}
 		servercmd.Main()
 	}
+	os.Setenv("QUIC_GO_DISABLE_GSO", "true") // as the server does
 	size, _ := strconv.Atoi(os.Args[2])
 	fmt.Fprintln(os.Stderr, "relay:", runRelay(os.Args[1], size))
 	os.Exit(2)

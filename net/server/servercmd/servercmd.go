@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"sync"
 	"time"
 
@@ -21,7 +22,15 @@ import (
 
 // Main runs the command with the process's arguments, and exits. With --referee
 // it runs the given games; it relays any other.
-func Main(referees ...server.Referee) { cli.Main(command(referees)) }
+func Main(referees ...server.Referee) {
+	// With segmentation offload, QUIC holds 20 KB for each packet that waits to be
+	// sent. Ours are small and single, so that is most of a busy server's heap.
+	const noOffload = "QUIC_GO_DISABLE_GSO"
+	if _, set := os.LookupEnv(noOffload); !set {
+		os.Setenv(noOffload, "true")
+	}
+	cli.Main(command(referees))
+}
 
 func command(referees []server.Referee) *cobra.Command {
 	var o options
