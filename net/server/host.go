@@ -195,7 +195,7 @@ func (h *host) join(link wire.Link, hello *wire.Hello, a room.Admission) (s *sea
 		switch {
 		case h.over.Load():
 			err = errOver
-		case h.machine != nil:
+		case h.machine != nil && (hello.Spectate || !h.machine.Forsaken(&hello.Game)):
 			s, err = h.seat(link, hello, a)
 		case hello.Spectate:
 			err = wire.Errorf(wire.Gone, "no player has joined the room yet")
@@ -219,11 +219,12 @@ func (h *host) resume(link wire.Link, hello *wire.Hello, a room.Admission) (s *s
 // seatFirst makes the machine. If its first player is refused after all, the
 // room is as if that player had never come.
 func (h *host) seatFirst(link wire.Link, hello *wire.Hello, a room.Admission) (s *seat, err error) {
+	before := h.machine
 	if h.machine, err = h.newMachine(hello); err == nil {
 		s, err = h.seat(link, hello, a)
 	}
 	if err != nil {
-		h.machine, h.ended = nil, !h.created
+		h.machine, h.ended = before, !h.created
 		return nil, err
 	}
 	h.server.roomsMade.Add(1)

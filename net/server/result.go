@@ -15,7 +15,7 @@ type Result struct {
 	// Ticks is its last tick.
 	Ticks int64
 	// Agreed is the newest tick whose checksum was agreed, and Checksum is that
-	// one. In a completed match, Agreed is Ticks.
+	// one. It is Ticks, unless nobody was left to vouch for the last ones.
 	Agreed   int64
 	Checksum uint64
 	// Desyncs lists the disagreements, repaired or not, in order.

@@ -22,8 +22,9 @@ func checkName(what, name string) error {
 }
 
 // CreateRoom makes a room with rules of its own, ahead of its players. The first
-// of them to join decides which game it plays. It is freed like any other after
-// its match, or if that has not started within c.StartTimeout.
+// of them to join decides which game it plays, unless all leave before the start.
+// It is freed like any other after its match, or if that has not started within
+// c.StartTimeout.
 func (s *Server) CreateRoom(name string, c RoomConfig) error {
 	if err := checkName("room", name); err != nil {
 		return err

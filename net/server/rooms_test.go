@@ -79,6 +79,27 @@ func TestCreatedRooms(t *testing.T) {
 	nettest.Await(t, "the unwanted room to expire", func() bool { return s.Stats().Rooms == 1 })
 }
 
+func TestAnOutdatedClientThatCameAndWentLocksNobodyOut(t *testing.T) {
+	t.Parallel()
+	s := nettest.Listen(t, server.Config{})
+	if err := s.CreateRoom("final", server.RoomConfig{Ticks: 20}); err != nil {
+		t.Fatal(err)
+	}
+	old, cfg := game, client.Config{Room: "final"}
+	old.Version = "0"
+	first, err := client.Dial(t.Context(), s.URL(), old, cfg)
+	if err != nil {
+		t.Fatal(err)
+	}
+	refused(t, s, cfg, client.OtherGame, `not version "0"`)
+	first.Close()
+	nettest.Await(t, "the player to leave", func() bool { return s.Stats().Connections == 0 })
+	a, b := nettest.Join(t, s.URL(), game, cfg), nettest.Join(t, s.URL(), game, cfg)
+	if a.Finish(client.Completed).Ticks != 20 || b.Finish(client.Completed).Checksum != s.Result().Checksum {
+		t.Error("the match was not played")
+	}
+}
+
 func TestNameIsFreeAgainAfterItsMatch(t *testing.T) {
 	t.Parallel()
 	s := nettest.Listen(t, server.Config{})

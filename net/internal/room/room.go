@@ -123,6 +123,14 @@ func (r *Room) learnSchema(g *match.Game) {
 	}
 }
 
+// Forsaken reports whether the room is for another game than g only because of
+// players who have left it before the start.
+func (r *Room) Forsaken(g *match.Game) bool {
+	_, spectators := r.census()
+	held := r.findSeat(func(s *seat) bool { return s.taken && !s.leaving })
+	return r.phase == lobby && spectators == 0 && held == nil && r.config.Game.Mismatch(g) != nil
+}
+
 // Setup returns what Init gets.
 func (r *Room) Setup() match.Setup { return r.config.Setup }
 
