@@ -83,7 +83,7 @@ func (a *Array[T]) Seal() []uint64 { return a.seal(len(a.rows)) }
 
 func (a *Array[T]) reserve(n int) {
 	if a.shift == 0 {
-		a.shift = ShiftFor(CanonicalSize(reflect.TypeFor[T]()))
+		a.shift = shiftOf(reflect.TypeFor[T]())
 	}
 	rows := make([]T, len(a.rows), grown(cap(a.rows), n))
 	copy(rows, a.rows)

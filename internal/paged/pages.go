@@ -3,6 +3,7 @@ package paged
 import (
 	"math/bits"
 	"reflect"
+	"sync"
 	"sync/atomic"
 )
 
@@ -64,6 +65,17 @@ func grown(capacity, need int) int { return max(need, capacity+capacity/2, 8) }
 // The checksum depends on this rule.
 func ShiftFor(size int) uint8 {
 	return uint8(bits.Len(uint(max(6144/max(size, 1), 2))) - 1)
+}
+
+var shifts sync.Map // reflect.Type to uint8
+
+// shiftOf walks each type once, since on wasm reflection allocates for every field.
+func shiftOf(row reflect.Type) uint8 {
+	shift, ok := shifts.Load(row)
+	if !ok {
+		shift, _ = shifts.LoadOrStore(row, ShiftFor(CanonicalSize(row)))
+	}
+	return shift.(uint8)
 }
 
 // CanonicalSize returns the size of plain data without padding and blank

@@ -14,8 +14,7 @@ import (
 //go:embed testdata
 var expected embed.FS
 
-// A budget covers a whole run, from empty worlds to the last line printed. The
-// counts are highest on wasm, where package reflect allocates for each field.
+// A budget covers a whole run, from empty worlds to the last line printed.
 var programs = []struct {
 	name   string
 	run    func(out io.Writer)
