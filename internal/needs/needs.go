@@ -4,6 +4,7 @@ package needs
 import (
 	"os"
 	"os/exec"
+	"path"
 	"strings"
 	"testing"
 )
@@ -13,12 +14,23 @@ import (
 // skipping. The message names debianPackage as the remedy.
 func Program(t testing.TB, debianPackage string, names ...string) string {
 	t.Helper()
+	return find(t, "Debian: apt-get install "+debianPackage, names...)
+}
+
+// Tool is like [Program] for a command that go install builds from a package.
+func Tool(t testing.TB, pkg string) string {
+	t.Helper()
+	return find(t, "go install "+pkg+"@latest", path.Base(pkg))
+}
+
+func find(t testing.TB, remedy string, names ...string) string {
+	t.Helper()
 	for _, name := range names {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
+		if found, err := exec.LookPath(name); err == nil {
+			return found
 		}
 	}
-	message := "needs " + strings.Join(names, " or ") + " on PATH (Debian: apt-get install " + debianPackage + ")"
+	message := "needs " + strings.Join(names, " or ") + " on PATH (" + remedy + ")"
 	if os.Getenv("CI") == "true" {
 		t.Fatal(message)
 	} else {
