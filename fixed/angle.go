@@ -1,8 +1,8 @@
 package fixed
 
 import (
-	"github.com/lockstep/lockstep/internal/trig"
-	"github.com/lockstep/lockstep/internal/wide"
+	"github.com/lockstep/lockstep/internal/numeric/trig"
+	"github.com/lockstep/lockstep/internal/numeric/wide"
 )
 
 // Angle is a rotation in Q32.32 turns. A positive angle turns the x axis

@@ -3,7 +3,7 @@ package fixed
 import (
 	"testing"
 
-	bm "github.com/lockstep/lockstep/internal/bigmath"
+	bm "github.com/lockstep/lockstep/internal/numeric/bigmath"
 )
 
 func TestAngleConversionsRoundOnce(t *testing.T) {

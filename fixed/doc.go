@@ -24,4 +24,4 @@
 // Go's own operators. Without it the checks are not compiled.
 package fixed
 
-//go:generate go run ../internal/tablegen ../internal
+//go:generate go run ../internal/numeric/tablegen ../internal/numeric

@@ -1,6 +1,6 @@
 package fixed
 
-import "github.com/lockstep/lockstep/internal/explog"
+import "github.com/lockstep/lockstep/internal/numeric/explog"
 
 // Exp returns e^a, within one step or 2^-56 of it relatively, whichever is
 // more. It saturates above about 21.49, and is 0 below about -22.87.

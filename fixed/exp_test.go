@@ -4,7 +4,7 @@ import (
 	"math/big"
 	"testing"
 
-	bm "github.com/lockstep/lockstep/internal/bigmath"
+	bm "github.com/lockstep/lockstep/internal/numeric/bigmath"
 )
 
 // approximates checks f against want, within steps or relative, whichever is

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/lockstep/lockstep/internal/wide"
+	"github.com/lockstep/lockstep/internal/numeric/wide"
 )
 
 // unit relates a raw Q32.32 value to the decimal number that stands for it.

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/lockstep/lockstep/internal/wide"
+	"github.com/lockstep/lockstep/internal/numeric/wide"
 )
 
 // squares is a sum of squares, scaled by 2^64. It sticks at the greatest

@@ -1,6 +1,6 @@
 package fixed
 
-import "github.com/lockstep/lockstep/internal/wide"
+import "github.com/lockstep/lockstep/internal/numeric/wide"
 
 // Matrix2 is a linear map of the plane, by columns: X and Y are the images of the axes.
 type Matrix2 struct{ X, Y Vector2 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	bm "github.com/lockstep/lockstep/internal/bigmath"
+	bm "github.com/lockstep/lockstep/internal/numeric/bigmath"
 )
 
 // source makes operands. The golden hashes depend on it.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/lockstep/lockstep/internal/wide"
+	"github.com/lockstep/lockstep/internal/numeric/wide"
 )
 
 // Parse returns the nearest Real to a decimal number, with ties away from zero.

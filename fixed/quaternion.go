@@ -1,6 +1,6 @@
 package fixed
 
-import "github.com/lockstep/lockstep/internal/wide"
+import "github.com/lockstep/lockstep/internal/numeric/wide"
 
 // Quaternion is Xi + Yj + Zk + W. One of length 1 is a rotation in space, and
 // its negation is the same rotation. The zero value is not a rotation: start

@@ -4,7 +4,7 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/lockstep/lockstep/internal/wide"
+	"github.com/lockstep/lockstep/internal/numeric/wide"
 )
 
 // Real is a number from -2^31 up to just under 2^31, in steps of 2^-32.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	bm "github.com/lockstep/lockstep/internal/bigmath"
+	bm "github.com/lockstep/lockstep/internal/numeric/bigmath"
 )
 
 func floorOver(x, y exact) exact {

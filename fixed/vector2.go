@@ -1,6 +1,6 @@
 package fixed
 
-import "github.com/lockstep/lockstep/internal/wide"
+import "github.com/lockstep/lockstep/internal/numeric/wide"
 
 // Vector2 is a point or a direction in the plane.
 type Vector2 struct{ X, Y Real }

@@ -1,6 +1,6 @@
 package fixed
 
-import "github.com/lockstep/lockstep/internal/wide"
+import "github.com/lockstep/lockstep/internal/numeric/wide"
 
 // Vector3 is a point or a direction in space.
 type Vector3 struct{ X, Y, Z Real }

@@ -3,7 +3,7 @@ package transform
 import (
 	"slices"
 
-	"github.com/lockstep/lockstep/internal/kernel"
+	"github.com/lockstep/lockstep/internal/numeric/kernel"
 )
 
 // Values of node.parent that are not rows. None also ends a list of siblings.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockstep/lockstep/internal/kernel"
+	"github.com/lockstep/lockstep/internal/numeric/kernel"
 	"github.com/lockstep/lockstep/sim"
 )
 

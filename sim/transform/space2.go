@@ -4,7 +4,7 @@ import (
 	"iter"
 
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/internal/kernel"
+	"github.com/lockstep/lockstep/internal/numeric/kernel"
 	"github.com/lockstep/lockstep/internal/paged"
 	"github.com/lockstep/lockstep/internal/unwrap"
 	"github.com/lockstep/lockstep/sim/ecs"

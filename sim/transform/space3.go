@@ -3,7 +3,7 @@ package transform
 import (
 	"iter"
 
-	"github.com/lockstep/lockstep/internal/kernel"
+	"github.com/lockstep/lockstep/internal/numeric/kernel"
 	"github.com/lockstep/lockstep/internal/paged"
 	"github.com/lockstep/lockstep/internal/unwrap"
 	"github.com/lockstep/lockstep/sim/ecs"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/internal/kernel"
+	"github.com/lockstep/lockstep/internal/numeric/kernel"
 )
 
 // Transform2 places an entity relative to its parent: scale first, then

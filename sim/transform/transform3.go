@@ -2,7 +2,7 @@ package transform
 
 import (
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/internal/kernel"
+	"github.com/lockstep/lockstep/internal/numeric/kernel"
 )
 
 // Transform3 is [Transform2] in three dimensions. Rotation has length 1. The

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/internal/kernel"
+	"github.com/lockstep/lockstep/internal/numeric/kernel"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
 	"github.com/lockstep/lockstep/sim/transform"

@@ -3,7 +3,7 @@ package wide
 import (
 	"math/bits"
 
-	"github.com/lockstep/lockstep/internal/cubic"
+	"github.com/lockstep/lockstep/internal/numeric/cubic"
 )
 
 // inverseRoot returns 2^62 / sqrt(m) to about 28 bits, for m >= 2^62.

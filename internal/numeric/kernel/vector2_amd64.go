@@ -6,8 +6,8 @@ import (
 	"math/bits"
 
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/internal/cubic"
-	"github.com/lockstep/lockstep/internal/trig"
+	"github.com/lockstep/lockstep/internal/numeric/cubic"
+	"github.com/lockstep/lockstep/internal/numeric/trig"
 )
 
 // group2 is four jobs between steps.

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/internal/trig"
+	"github.com/lockstep/lockstep/internal/numeric/trig"
 )
 
 // factor is a Real below 2^16 in size, ready to be multiplied. The high word of

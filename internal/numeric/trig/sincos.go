@@ -6,8 +6,8 @@ package trig
 import (
 	"math/bits"
 
-	"github.com/lockstep/lockstep/internal/cubic"
-	"github.com/lockstep/lockstep/internal/wide"
+	"github.com/lockstep/lockstep/internal/numeric/cubic"
+	"github.com/lockstep/lockstep/internal/numeric/wide"
 )
 
 const (

@@ -7,7 +7,7 @@ package explog
 import (
 	"math/bits"
 
-	"github.com/lockstep/lockstep/internal/wide"
+	"github.com/lockstep/lockstep/internal/numeric/wide"
 )
 
 // limit is a power of e beyond which every result is 0 or out of range.

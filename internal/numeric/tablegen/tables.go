@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math/big"
 
-	bm "github.com/lockstep/lockstep/internal/bigmath"
+	bm "github.com/lockstep/lockstep/internal/numeric/bigmath"
 )
 
 func files() []*file { return []*file{wideTables(), trigTables(), explogTables()} }

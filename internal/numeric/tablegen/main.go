@@ -13,7 +13,7 @@ import (
 
 func main() {
 	if len(os.Args) != 2 {
-		fmt.Fprintln(os.Stderr, "usage: tablegen INTERNAL_DIR")
+		fmt.Fprintln(os.Stderr, "usage: tablegen NUMERIC_DIR")
 		os.Exit(2)
 	}
 	for _, f := range files() {
@@ -24,4 +24,4 @@ func main() {
 	}
 }
 
-func (f *file) path(internal string) string { return filepath.Join(internal, f.pkg, "tables.go") }
+func (f *file) path(numeric string) string { return filepath.Join(numeric, f.pkg, "tables.go") }

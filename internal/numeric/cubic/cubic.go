@@ -1,5 +1,5 @@
 // Package cubic evaluates the piecewise polynomials that approximate the
-// functions of package fixed. The tables come from internal/tablegen.
+// functions of package fixed. The tables come from internal/numeric/tablegen.
 package cubic
 
 // Width is log2 of the length of a segment, in steps of its argument.

@@ -3,8 +3,8 @@ package trig
 import (
 	"math/bits"
 
-	"github.com/lockstep/lockstep/internal/cubic"
-	"github.com/lockstep/lockstep/internal/wide"
+	"github.com/lockstep/lockstep/internal/numeric/cubic"
+	"github.com/lockstep/lockstep/internal/numeric/wide"
 )
 
 // Atan2 returns the direction of (x, y) in (-2^31, 2^31]. It has no branch
