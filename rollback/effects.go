@@ -2,7 +2,7 @@ package rollback
 
 import (
 	"github.com/lockstep/lockstep/internal/ring"
-	"github.com/lockstep/lockstep/internal/unwrap"
+	"github.com/lockstep/lockstep/internal/world/unwrap"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/lockstep/lockstep/internal/spare"
-	"github.com/lockstep/lockstep/internal/store"
+	"github.com/lockstep/lockstep/internal/world/store"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 

@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"github.com/lockstep/lockstep/internal/inspect"
+	"github.com/lockstep/lockstep/internal/world/inspect"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 

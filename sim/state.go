@@ -1,6 +1,6 @@
 package sim
 
-import "github.com/lockstep/lockstep/internal/state"
+import "github.com/lockstep/lockstep/internal/world/state"
 
 // Validate reports whether W can be a world. The error gives the path of the
 // first field that cannot be in one, and what to use in its place.

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/state"
+	"github.com/lockstep/lockstep/internal/world/state"
 )
 
 // Validate reports what is wrong with g or with its types. The engine calls it

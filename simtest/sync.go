@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockstep/lockstep/internal/inspect"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/world/inspect"
 	"github.com/lockstep/lockstep/sim"
 )
 

@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/state"
+	"github.com/lockstep/lockstep/internal/world/state"
 	"github.com/lockstep/lockstep/sim"
 )
 

@@ -4,7 +4,7 @@ package bind
 
 import (
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/state"
+	"github.com/lockstep/lockstep/internal/world/state"
 	"github.com/lockstep/lockstep/sim"
 )
 

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/schema"
-	"github.com/lockstep/lockstep/internal/state"
+	"github.com/lockstep/lockstep/internal/world/schema"
+	"github.com/lockstep/lockstep/internal/world/state"
 	"github.com/lockstep/lockstep/sim"
 )
 

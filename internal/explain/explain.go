@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockstep/lockstep/internal/inspect"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/playback"
 	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/world/inspect"
 )
 
 // Checksum is a checksum that prints as 16 hex digits, in JSON too.

@@ -5,9 +5,9 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/lockstep/lockstep/internal/inspect"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/world/inspect"
 )
 
 // Listing is the likeliest differences of two worlds, and a summary of the rest.

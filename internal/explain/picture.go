@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockstep/lockstep/internal/inspect"
+	"github.com/lockstep/lockstep/internal/world/inspect"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockstep/lockstep/internal/inspect"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/playback"
 	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/world/inspect"
 )
 
 // Rerun is what this machine makes of the bad tick.

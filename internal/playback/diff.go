@@ -8,9 +8,9 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/lockstep/lockstep/internal/inspect"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replayfile"
+	"github.com/lockstep/lockstep/internal/world/inspect"
 )
 
 // Cause is the way in which two recordings part.

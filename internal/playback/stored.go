@@ -3,10 +3,10 @@ package playback
 import (
 	"fmt"
 
-	"github.com/lockstep/lockstep/internal/inspect"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replayfile"
-	"github.com/lockstep/lockstep/internal/state"
+	"github.com/lockstep/lockstep/internal/world/inspect"
+	"github.com/lockstep/lockstep/internal/world/state"
 )
 
 // Inspect reads a snapshot by the schema that a file stores.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/explain"
-	"github.com/lockstep/lockstep/internal/inspect"
 	"github.com/lockstep/lockstep/internal/playback"
 	"github.com/lockstep/lockstep/internal/replayfile"
+	"github.com/lockstep/lockstep/internal/world/inspect"
 )
 
 // wanted is the world that a user asks dump for.

@@ -3,7 +3,7 @@ package ecs
 import (
 	"iter"
 
-	"github.com/lockstep/lockstep/internal/store"
+	"github.com/lockstep/lockstep/internal/world/store"
 )
 
 // Column holds one component of type T for each entity that has one, in dense

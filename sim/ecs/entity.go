@@ -15,7 +15,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/lockstep/lockstep/internal/store"
+	"github.com/lockstep/lockstep/internal/world/store"
 )
 
 // MaxEntities is the number of entity indexes in a world: 4,194,304.

@@ -3,7 +3,7 @@ package ecs
 import (
 	"iter"
 
-	"github.com/lockstep/lockstep/internal/store"
+	"github.com/lockstep/lockstep/internal/world/store"
 )
 
 // Events is a queue that any number of consumers read, each with a [Cursor] of

@@ -1,6 +1,6 @@
 package ecs
 
-import "github.com/lockstep/lockstep/internal/store"
+import "github.com/lockstep/lockstep/internal/world/store"
 
 // Filter narrows a query or a join by a column whose values it does not need.
 // It goes by the rows that the column had when the ranging started. Make one

@@ -5,7 +5,7 @@ import (
 	"iter"
 	"reflect"
 
-	"github.com/lockstep/lockstep/internal/store"
+	"github.com/lockstep/lockstep/internal/world/store"
 )
 
 // Each ranges over the rows that pass the filters, in row order, and hands out

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/lockstep/lockstep/internal/store"
+	"github.com/lockstep/lockstep/internal/world/store"
 )
 
 // List takes the place of a slice inside a world. As with a slice, an index out

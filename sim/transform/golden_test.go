@@ -8,7 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/lockstep/lockstep/internal/numeric/kernel"
-	"github.com/lockstep/lockstep/internal/unwrap"
+	"github.com/lockstep/lockstep/internal/world/unwrap"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
 )

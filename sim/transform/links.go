@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/lockstep/lockstep/internal/numeric/kernel"
-	"github.com/lockstep/lockstep/internal/paged"
-	"github.com/lockstep/lockstep/internal/store"
+	"github.com/lockstep/lockstep/internal/world/paged"
+	"github.com/lockstep/lockstep/internal/world/store"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 

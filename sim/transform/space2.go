@@ -5,8 +5,8 @@ import (
 
 	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/internal/numeric/kernel"
-	"github.com/lockstep/lockstep/internal/paged"
-	"github.com/lockstep/lockstep/internal/unwrap"
+	"github.com/lockstep/lockstep/internal/world/paged"
+	"github.com/lockstep/lockstep/internal/world/unwrap"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 

@@ -4,7 +4,7 @@ import (
 	"sync/atomic"
 
 	"github.com/lockstep/lockstep/internal/numeric/kernel"
-	"github.com/lockstep/lockstep/internal/store"
+	"github.com/lockstep/lockstep/internal/world/store"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/lockstep/lockstep/internal/numeric/kernel"
-	"github.com/lockstep/lockstep/internal/paged"
-	"github.com/lockstep/lockstep/internal/store"
+	"github.com/lockstep/lockstep/internal/world/paged"
+	"github.com/lockstep/lockstep/internal/world/store"
 )
 
 // watch finds the pages of an array that differ from what they were at the last

@@ -3,7 +3,7 @@ package peer
 import (
 	"bytes"
 
-	"github.com/lockstep/lockstep/internal/state"
+	"github.com/lockstep/lockstep/internal/world/state"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 

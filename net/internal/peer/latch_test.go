@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockstep/lockstep/internal/state"
+	"github.com/lockstep/lockstep/internal/world/state"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/ring"
-	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/internal/world/schema"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 

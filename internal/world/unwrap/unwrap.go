@@ -5,7 +5,7 @@ package unwrap
 import (
 	"unsafe"
 
-	"github.com/lockstep/lockstep/internal/store"
+	"github.com/lockstep/lockstep/internal/world/store"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 

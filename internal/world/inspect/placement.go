@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
 // Placement is where a global transform puts an entity, for drawing.

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
 func write(out io.Writer, style notation, body func(p *printer)) error {

@@ -5,14 +5,14 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/lockstep/lockstep/internal/paged"
-	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/internal/world/paged"
+	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
 // module is the engine's import path, with a final slash.
-var module = strings.TrimSuffix(reflect.TypeFor[paged.Raw]().PkgPath(), "internal/paged")
+var module = strings.TrimSuffix(reflect.TypeFor[paged.Raw]().PkgPath(), "internal/world/paged")
 
-// engineName returns a name such as "internal/store.Column" for a type of the
+// engineName returns a name such as "internal/world/store.Column" for a type of the
 // engine, and "" for any other.
 func engineName(t reflect.Type) string {
 	pkg, ok := strings.CutPrefix(t.PkgPath(), module)
@@ -28,10 +28,10 @@ func baseName(t reflect.Type) string {
 }
 
 const (
-	arrayName   = "internal/paged.Array"
-	derivedName = "internal/paged.Derived"
-	scratchName = "internal/paged.Scratch"
-	storePrefix = "internal/store."
+	arrayName   = "internal/world/paged.Array"
+	derivedName = "internal/world/paged.Derived"
+	scratchName = "internal/world/paged.Scratch"
+	storePrefix = "internal/world/store."
 )
 
 var scalarKinds = map[reflect.Kind]schema.Kind{

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/lockstep/lockstep/internal/paged"
+	"github.com/lockstep/lockstep/internal/world/paged"
 )
 
 // Column is a sparse set: three arrays with one row per owner, and an index

@@ -9,8 +9,8 @@ import (
 
 	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/internal/bind"
-	"github.com/lockstep/lockstep/internal/inspect"
-	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/internal/world/inspect"
+	"github.com/lockstep/lockstep/internal/world/schema"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
 	"github.com/lockstep/lockstep/sim/transform"

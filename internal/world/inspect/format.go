@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/internal/world/schema"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 

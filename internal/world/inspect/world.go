@@ -10,8 +10,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/lockstep/lockstep/internal/paged"
-	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/internal/world/paged"
+	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
 // Schema is the shape of a game's world and input.

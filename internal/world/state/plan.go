@@ -15,8 +15,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"github.com/lockstep/lockstep/internal/paged"
-	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/internal/world/paged"
+	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
 // Plan is the operations on worlds of type W. It is safe for concurrent use,

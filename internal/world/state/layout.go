@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/lockstep/lockstep/internal/paged"
+	"github.com/lockstep/lockstep/internal/world/paged"
 )
 
 var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1

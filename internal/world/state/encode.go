@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unsafe"
 
-	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
 // Encode returns the snapshot of w. It only reads w.

@@ -6,7 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
 // Input converts a game's input to and from its canonical bytes.

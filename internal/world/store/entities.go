@@ -3,7 +3,7 @@ package store
 import (
 	"fmt"
 
-	"github.com/lockstep/lockstep/internal/paged"
+	"github.com/lockstep/lockstep/internal/world/paged"
 )
 
 // Entities hands out handles.

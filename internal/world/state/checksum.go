@@ -7,8 +7,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/lockstep/lockstep/internal/paged"
 	"github.com/lockstep/lockstep/internal/spare"
+	"github.com/lockstep/lockstep/internal/world/paged"
 )
 
 // ChecksumVersion names the definition of the checksum in docs/state.md.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"unsafe"
 
-	"github.com/lockstep/lockstep/internal/paged"
+	"github.com/lockstep/lockstep/internal/world/paged"
 )
 
 func fill[T any](a *paged.Array[T], rows ...T) {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/lockstep/lockstep/internal/schema"
+	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
 // Class says how likely a difference is to be a cause. Lower is likelier.
