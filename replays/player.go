@@ -3,7 +3,7 @@ package replays
 import (
 	"context"
 
-	"github.com/lockstep/lockstep/internal/bind"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/playback"
 	"github.com/lockstep/lockstep/sim"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/lockstep/lockstep/internal/bind"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/playback"
 	"github.com/lockstep/lockstep/internal/replayfile"
 	"github.com/lockstep/lockstep/sim"

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/lockstep/lockstep/internal/bind"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/replayfile"
 	"github.com/lockstep/lockstep/sim"
 )

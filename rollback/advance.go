@@ -1,6 +1,6 @@
 package rollback
 
-import "github.com/lockstep/lockstep/internal/bind"
+import "github.com/lockstep/lockstep/internal/match/bind"
 
 // Progress is what one call of [Session.Advance] did.
 type Progress struct {

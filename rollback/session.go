@@ -10,8 +10,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/lockstep/lockstep/internal/bind"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/world/state"
 	"github.com/lockstep/lockstep/sim"
 )

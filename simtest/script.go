@@ -6,8 +6,8 @@ package simtest
 import (
 	"fmt"
 
-	"github.com/lockstep/lockstep/internal/bind"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/sim"
 )
 

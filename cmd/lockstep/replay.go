@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/bind"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/replaycli"
 	"github.com/lockstep/lockstep/sim"
 )

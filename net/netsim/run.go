@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/bind"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/net/internal/room"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/sim"

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/bind"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/net/internal/link"
 	"github.com/lockstep/lockstep/net/internal/nettest"

@@ -1,8 +1,8 @@
 package server
 
 import (
-	"github.com/lockstep/lockstep/internal/bind"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/sim"
 )

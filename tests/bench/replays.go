@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/bind"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/replayfile"
 	"github.com/lockstep/lockstep/replays"
 )

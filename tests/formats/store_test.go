@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/lockstep/lockstep/internal/bind"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/replayfile"
 	rt "github.com/lockstep/lockstep/internal/replaytest"
 	"github.com/lockstep/lockstep/sim"

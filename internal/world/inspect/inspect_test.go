@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/internal/bind"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/world/inspect"
 	"github.com/lockstep/lockstep/internal/world/schema"
 	"github.com/lockstep/lockstep/sim"

@@ -12,8 +12,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/bind"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/rollback"
 	"github.com/lockstep/lockstep/sim"

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/internal/bind"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
