@@ -13,7 +13,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/replayfile"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	"github.com/lockstep/lockstep/sim"
 )
 

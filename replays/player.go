@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/lockstep/lockstep/internal/match/bind"
-	"github.com/lockstep/lockstep/internal/playback"
+	"github.com/lockstep/lockstep/internal/replay/playback"
 	"github.com/lockstep/lockstep/sim"
 )
 

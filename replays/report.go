@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/replayfile"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
 )
 
 // Report is the evidence of a desync, for a game's own tools. To read one

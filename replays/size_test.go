@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	rt "github.com/lockstep/lockstep/internal/replaytest"
+	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
 	"github.com/lockstep/lockstep/replays"
 	"github.com/lockstep/lockstep/sim"
 )

@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/lockstep/lockstep/internal/match/bind"
-	"github.com/lockstep/lockstep/internal/playback"
-	"github.com/lockstep/lockstep/internal/replayfile"
+	"github.com/lockstep/lockstep/internal/replay/playback"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	"github.com/lockstep/lockstep/sim"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/lockstep/lockstep/examples/arena"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/match/bind"
-	"github.com/lockstep/lockstep/internal/replaycli"
+	"github.com/lockstep/lockstep/internal/replay/replaycli"
 	"github.com/lockstep/lockstep/sim"
 )
 

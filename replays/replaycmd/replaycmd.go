@@ -14,7 +14,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/match/bind"
-	"github.com/lockstep/lockstep/internal/replaycli"
+	"github.com/lockstep/lockstep/internal/replay/replaycli"
 	"github.com/lockstep/lockstep/internal/text"
 	"github.com/lockstep/lockstep/sim"
 )

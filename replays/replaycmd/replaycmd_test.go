@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	rt "github.com/lockstep/lockstep/internal/replaytest"
+	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
 	"github.com/lockstep/lockstep/replays/replaycmd"
 )
 

@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/explain"
-	"github.com/lockstep/lockstep/internal/playback"
-	"github.com/lockstep/lockstep/internal/replayfile"
-	rt "github.com/lockstep/lockstep/internal/replaytest"
+	"github.com/lockstep/lockstep/internal/replay/explain"
+	"github.com/lockstep/lockstep/internal/replay/playback"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
+	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
 	"github.com/lockstep/lockstep/replays"
 	"github.com/lockstep/lockstep/sim"
 )

@@ -8,8 +8,8 @@ import (
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/match/bind"
-	"github.com/lockstep/lockstep/internal/replayfile"
-	rt "github.com/lockstep/lockstep/internal/replaytest"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
+	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
 	"github.com/lockstep/lockstep/sim"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/replayfile"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/rollback"
 	"github.com/lockstep/lockstep/sim"

@@ -9,7 +9,7 @@ import (
 	"io"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/replayfile"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
 )
 
 // MismatchError is a tick whose world is not the recorded one.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/pack"
-	rt "github.com/lockstep/lockstep/internal/replaytest"
+	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
 	"github.com/lockstep/lockstep/internal/text"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"

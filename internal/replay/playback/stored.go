@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/replayfile"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	"github.com/lockstep/lockstep/internal/world/inspect"
 	"github.com/lockstep/lockstep/internal/world/state"
 )

@@ -6,8 +6,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/replayfile"
-	rt "github.com/lockstep/lockstep/internal/replaytest"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
+	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
 	"github.com/lockstep/lockstep/sim"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/replayfile"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
 )
 
 // Player moves through a replay. It holds two worlds and one chunk.

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/playback"
+	"github.com/lockstep/lockstep/internal/replay/playback"
 	"github.com/lockstep/lockstep/internal/text"
 	"github.com/lockstep/lockstep/internal/world/inspect"
 )

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/replayfile"
-	rt "github.com/lockstep/lockstep/internal/replaytest"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
+	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
 	"github.com/lockstep/lockstep/sim"
 )
 
