@@ -1,7 +1,7 @@
 package rollback
 
 import (
-	"github.com/lockstep/lockstep/internal/ring"
+	"github.com/lockstep/lockstep/internal/base/ring"
 	"github.com/lockstep/lockstep/sim"
 )
 

@@ -3,7 +3,7 @@ package rollback
 import (
 	"slices"
 
-	"github.com/lockstep/lockstep/internal/ring"
+	"github.com/lockstep/lockstep/internal/base/ring"
 	"github.com/lockstep/lockstep/sim"
 )
 

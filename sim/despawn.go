@@ -3,7 +3,7 @@ package sim
 import (
 	"slices"
 
-	"github.com/lockstep/lockstep/internal/spare"
+	"github.com/lockstep/lockstep/internal/base/spare"
 	"github.com/lockstep/lockstep/internal/world/store"
 	"github.com/lockstep/lockstep/sim/ecs"
 )

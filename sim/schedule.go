@@ -1,7 +1,7 @@
 package sim
 
 import (
-	"github.com/lockstep/lockstep/internal/spare"
+	"github.com/lockstep/lockstep/internal/base/spare"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 

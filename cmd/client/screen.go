@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/examples/arena"
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/terminal"
-	"github.com/lockstep/lockstep/internal/text"
 	"github.com/lockstep/lockstep/net/client"
 )
 

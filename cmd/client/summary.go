@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/bots"
 	"github.com/lockstep/lockstep/internal/cli"
-	"github.com/lockstep/lockstep/internal/text"
 )
 
 const summaryHelp = `With --json the result has ticks, replay, desyncs (a count), desync_reports

@@ -3,8 +3,8 @@ package match
 import (
 	"bytes"
 
-	"github.com/lockstep/lockstep/internal/pack"
-	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/base/pack"
+	"github.com/lockstep/lockstep/internal/base/text"
 )
 
 // Limits of the encoded forms. A room may set lower ones, never higher ones,

@@ -3,7 +3,7 @@ package match
 import (
 	"bytes"
 
-	"github.com/lockstep/lockstep/internal/pack"
+	"github.com/lockstep/lockstep/internal/base/pack"
 )
 
 // MaxReportTicks is the most ticks that a report may hold.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockstep/lockstep/internal/pack"
+	"github.com/lockstep/lockstep/internal/base/pack"
 )
 
 func sampleReport() *Report {

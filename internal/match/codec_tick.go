@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/lockstep/lockstep/internal/pack"
+	"github.com/lockstep/lockstep/internal/base/pack"
 )
 
 // Pack writes t.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/rollback"
 )

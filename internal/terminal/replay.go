@@ -13,7 +13,7 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/replays"
 )
 

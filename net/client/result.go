@@ -3,7 +3,7 @@ package client
 import (
 	"errors"
 
-	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/net/internal/peer"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )

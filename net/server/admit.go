@@ -9,7 +9,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/net/internal/link"
 	"github.com/lockstep/lockstep/net/internal/room"
 	"github.com/lockstep/lockstep/net/internal/wire"

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/net/internal/room"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )

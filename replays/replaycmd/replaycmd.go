@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/replay/replaycli"
-	"github.com/lockstep/lockstep/internal/text"
 	"github.com/lockstep/lockstep/sim"
 )
 

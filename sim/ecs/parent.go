@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/lockstep/lockstep/internal/spare"
+	"github.com/lockstep/lockstep/internal/base/spare"
 )
 
 // Parent is the component that places an entity below another in a hierarchy.

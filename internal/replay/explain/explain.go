@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replay/playback"
-	"github.com/lockstep/lockstep/internal/text"
 	"github.com/lockstep/lockstep/internal/world/inspect"
 )
 

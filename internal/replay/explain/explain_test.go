@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
 	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
-	"github.com/lockstep/lockstep/internal/text"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
 )

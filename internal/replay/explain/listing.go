@@ -5,8 +5,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/text"
 	"github.com/lockstep/lockstep/internal/world/inspect"
 )
 

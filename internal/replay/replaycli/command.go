@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replay/playback"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
-	"github.com/lockstep/lockstep/internal/text"
 )
 
 // tool is what the subcommands share.

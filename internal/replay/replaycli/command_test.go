@@ -12,11 +12,11 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
-	"github.com/lockstep/lockstep/internal/text"
 )
 
 // inFolder changes to a new folder of sample files.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/replay/explain"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
-	"github.com/lockstep/lockstep/internal/text"
 )
 
 func (t *tool) explainCommand() *cobra.Command {

@@ -11,10 +11,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replay/explain"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
-	"github.com/lockstep/lockstep/internal/text"
 )
 
 func (t *tool) infoCommand() *cobra.Command {

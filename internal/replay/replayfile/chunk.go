@@ -12,8 +12,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/lockstep/lockstep/internal/base/squeeze"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/squeeze"
 )
 
 // Version is the version of both formats.

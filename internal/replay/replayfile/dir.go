@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/base/text"
 )
 
 // createIn makes dir and a new file in it, named after parts and the time. A

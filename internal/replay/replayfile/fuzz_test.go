@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
 )
 
 // exercise reads a replay in every way. If it streams without error, seeking

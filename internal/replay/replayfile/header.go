@@ -1,9 +1,9 @@
 package replayfile
 
 import (
+	"github.com/lockstep/lockstep/internal/base/pack"
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
-	"github.com/lockstep/lockstep/internal/text"
 )
 
 const (

@@ -1,7 +1,7 @@
 package replayfile
 
 import (
-	"github.com/lockstep/lockstep/internal/pack"
+	"github.com/lockstep/lockstep/internal/base/pack"
 )
 
 // maxIndexed is the most keyframes in an index: 11 days at one in 30 seconds.

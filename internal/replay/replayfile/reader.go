@@ -5,8 +5,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
 )
 
 // Reader streams the ticks of a replay, holding one chunk at a time. It checks

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
+	"github.com/lockstep/lockstep/internal/base/squeeze"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
-	"github.com/lockstep/lockstep/internal/squeeze"
 )
 
 func TestSeekingFromEveryKeyframe(t *testing.T) {

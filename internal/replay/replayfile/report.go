@@ -7,8 +7,8 @@ import (
 	"io"
 	"os"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
 )
 
 // encodeReport returns a report's file. It gives up older ticks rather than

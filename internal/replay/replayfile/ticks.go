@@ -3,8 +3,8 @@ package replayfile
 import (
 	"crypto/subtle"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
 )
 
 // A chunk of ticks keeps inputs, checksums and events apart, because inputs

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
 )
 
 // Writer writes a replay synchronously, one whole chunk per write. It refuses

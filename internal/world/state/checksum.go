@@ -7,7 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/lockstep/lockstep/internal/spare"
+	"github.com/lockstep/lockstep/internal/base/spare"
 	"github.com/lockstep/lockstep/internal/world/paged"
 )
 

@@ -8,7 +8,7 @@ import (
 	"io"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 

@@ -3,7 +3,7 @@ package peer
 import (
 	"time"
 
-	"github.com/lockstep/lockstep/internal/ring"
+	"github.com/lockstep/lockstep/internal/base/ring"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 

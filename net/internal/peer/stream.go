@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/base/ring"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/ring"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
+	"github.com/lockstep/lockstep/internal/base/squeeze"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
-	"github.com/lockstep/lockstep/internal/squeeze"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/base/squeeze"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/squeeze"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/base/ring"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/ring"
 	"github.com/lockstep/lockstep/internal/world/schema"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )

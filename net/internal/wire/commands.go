@@ -1,8 +1,8 @@
 package wire
 
 import (
+	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
 )
 
 // Submit is a player's next command.

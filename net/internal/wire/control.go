@@ -3,8 +3,8 @@ package wire
 import (
 	"math"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
 )
 
 // Checksums are a client's checksums of consecutive ticks.

@@ -5,8 +5,8 @@ import (
 	"crypto/subtle"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/pack"
 )
 
 // Secret lets a client resume its slot. The zero value is no secret.

@@ -3,8 +3,8 @@ package wire
 import (
 	"strings"
 
-	"github.com/lockstep/lockstep/internal/pack"
-	"github.com/lockstep/lockstep/internal/text"
+	"github.com/lockstep/lockstep/internal/base/pack"
+	"github.com/lockstep/lockstep/internal/base/text"
 )
 
 // Message is anything that travels on a lane: an array of a kind and fields.
