@@ -9,8 +9,8 @@ import (
 
 	"github.com/lockstep/lockstep/examples/arena"
 	"github.com/lockstep/lockstep/internal/base/text"
-	"github.com/lockstep/lockstep/internal/bots"
-	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/tool/bots"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 	"github.com/lockstep/lockstep/net/client"
 )
 

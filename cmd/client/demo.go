@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/bots"
-	"github.com/lockstep/lockstep/internal/impair"
+	"github.com/lockstep/lockstep/internal/tool/bots"
+	"github.com/lockstep/lockstep/internal/tool/impair"
 	"github.com/lockstep/lockstep/net/server"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/cli"
-	"github.com/lockstep/lockstep/internal/impair"
+	"github.com/lockstep/lockstep/internal/tool/cli"
+	"github.com/lockstep/lockstep/internal/tool/impair"
 )
 
 // matchFlags describe the match that a command asks for.

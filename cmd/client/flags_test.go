@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
 func TestEveryCommandHasAnExample(t *testing.T) {

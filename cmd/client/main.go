@@ -4,7 +4,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
 func main() { cli.Main(rootCommand()) }

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/replays"
 	"github.com/lockstep/lockstep/sim"

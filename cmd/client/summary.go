@@ -15,8 +15,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/internal/base/text"
-	"github.com/lockstep/lockstep/internal/bots"
-	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/tool/bots"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
 const summaryHelp = `With --json the result has ticks, replay, desyncs (a count), desync_reports

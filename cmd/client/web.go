@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/cli"
-	"github.com/lockstep/lockstep/internal/impair"
-	"github.com/lockstep/lockstep/internal/webdemo"
+	"github.com/lockstep/lockstep/internal/tool/cli"
+	"github.com/lockstep/lockstep/internal/tool/impair"
+	"github.com/lockstep/lockstep/internal/tool/webdemo"
 )
 
 type webFlags struct {

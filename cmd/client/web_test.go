@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
 func TestWebRefusesBeforeItBuilds(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockstep/lockstep/internal/crossarch"
+	"github.com/lockstep/lockstep/internal/tool/crossarch"
 )
 
 func crossarchCommand() *cobra.Command {

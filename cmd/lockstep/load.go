@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockstep/lockstep/internal/cli"
-	"github.com/lockstep/lockstep/internal/load"
+	"github.com/lockstep/lockstep/internal/tool/cli"
+	"github.com/lockstep/lockstep/internal/tool/load"
 	"github.com/lockstep/lockstep/net/server"
 )
 

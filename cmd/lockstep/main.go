@@ -5,8 +5,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/lockstep/lockstep/internal/cli"
-	"github.com/lockstep/lockstep/internal/crossarch"
+	"github.com/lockstep/lockstep/internal/tool/cli"
+	"github.com/lockstep/lockstep/internal/tool/crossarch"
 	"github.com/lockstep/lockstep/internal/vet"
 )
 

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
 func TestEveryCommandHasAnExample(t *testing.T) {

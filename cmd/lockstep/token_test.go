@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockstep/lockstep/internal/cli"
-	"github.com/lockstep/lockstep/internal/load"
+	"github.com/lockstep/lockstep/internal/tool/cli"
+	"github.com/lockstep/lockstep/internal/tool/load"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/net/server"
 	"github.com/lockstep/lockstep/sim"

@@ -9,8 +9,8 @@ import (
 	"github.com/gdamore/tcell/v2"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/bots"
-	"github.com/lockstep/lockstep/internal/impair"
+	"github.com/lockstep/lockstep/internal/tool/bots"
+	"github.com/lockstep/lockstep/internal/tool/impair"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/net/server"
 	"github.com/lockstep/lockstep/rollback"

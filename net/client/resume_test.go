@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/impair"
+	"github.com/lockstep/lockstep/internal/tool/impair"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/net/internal/nettest"
 	"github.com/lockstep/lockstep/net/server"

@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/base/text"
-	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/replay/replaycli"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 	"github.com/lockstep/lockstep/sim"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
 func main() { cli.Main(rootCommand(cases, figures)) }

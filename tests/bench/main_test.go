@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
 func bench(t *testing.T, cases []Case, figures []Figure, args ...string) (status int, stdout, stderr string) {

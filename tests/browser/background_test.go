@@ -12,7 +12,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/webdemo"
+	"github.com/lockstep/lockstep/internal/tool/webdemo"
 	"github.com/lockstep/lockstep/sim"
 )
 

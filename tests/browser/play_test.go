@@ -12,8 +12,8 @@ import (
 
 	"github.com/lockstep/lockstep/examples/arena"
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/internal/impair"
-	"github.com/lockstep/lockstep/internal/webdemo"
+	"github.com/lockstep/lockstep/internal/tool/impair"
+	"github.com/lockstep/lockstep/internal/tool/webdemo"
 	"github.com/lockstep/lockstep/sim"
 )
 

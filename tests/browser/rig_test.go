@@ -16,9 +16,9 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/bots"
-	"github.com/lockstep/lockstep/internal/needs"
-	"github.com/lockstep/lockstep/internal/webdemo"
+	"github.com/lockstep/lockstep/internal/tool/bots"
+	"github.com/lockstep/lockstep/internal/tool/needs"
+	"github.com/lockstep/lockstep/internal/tool/webdemo"
 	"github.com/lockstep/lockstep/replays"
 	"github.com/lockstep/lockstep/sim"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/lockstep/lockstep/internal/needs"
+	"github.com/lockstep/lockstep/internal/tool/needs"
 )
 
 const mathSine = "faulty.TestMathSine"

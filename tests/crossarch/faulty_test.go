@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockstep/lockstep/internal/crossarch"
+	"github.com/lockstep/lockstep/internal/tool/crossarch"
 )
 
 func TestMain(m *testing.M) {

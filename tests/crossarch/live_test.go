@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/needs"
+	"github.com/lockstep/lockstep/internal/tool/needs"
 )
 
 // build returns the path of one of the engine's commands, built for arch.

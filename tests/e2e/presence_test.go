@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/bots"
-	"github.com/lockstep/lockstep/internal/impair"
+	"github.com/lockstep/lockstep/internal/tool/bots"
+	"github.com/lockstep/lockstep/internal/tool/impair"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/net/server"
 	"github.com/lockstep/lockstep/replays"

@@ -19,7 +19,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/needs"
+	"github.com/lockstep/lockstep/internal/tool/needs"
 )
 
 const (

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/needs"
+	"github.com/lockstep/lockstep/internal/tool/needs"
 )
 
 // breaks lists the incompatible changes from the module in one folder to that in another.

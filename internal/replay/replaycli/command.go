@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/internal/base/text"
-	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replay/playback"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
 // tool is what the subcommands share.

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"github.com/lockstep/lockstep/internal/base/text"
-	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
 // inFolder changes to a new folder of sample files.

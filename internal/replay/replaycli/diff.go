@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/lockstep/lockstep/internal/cli"
 	"github.com/lockstep/lockstep/internal/replay/explain"
 	"github.com/lockstep/lockstep/internal/replay/playback"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
 func (t *tool) diffCommand() *cobra.Command {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/quic-go/quic-go/testutils/simnet"
 
-	"github.com/lockstep/lockstep/internal/impair"
+	"github.com/lockstep/lockstep/internal/tool/impair"
 	"github.com/lockstep/lockstep/net/internal/certs"
 	"github.com/lockstep/lockstep/net/internal/link"
 	"github.com/lockstep/lockstep/net/internal/quiclink"

@@ -29,7 +29,7 @@ func Build(ctx context.Context) (Page, error) {
 	// This file is in a checkout or in the module cache, unless the program was
 	// built with -trimpath or on another machine.
 	_, self, _, _ := runtime.Caller(0)
-	root, err := findSource(ctx, filepath.Join(self, "../../.."))
+	root, err := findSource(ctx, filepath.Join(self, "../../../.."))
 	if err != nil {
 		return nil, err
 	}

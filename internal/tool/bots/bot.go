@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/impair"
+	"github.com/lockstep/lockstep/internal/tool/impair"
 	"github.com/lockstep/lockstep/net/client"
 )
 

@@ -9,7 +9,7 @@ import (
 )
 
 func TestSourceIsFoundOrExplained(t *testing.T) {
-	root, err := filepath.Abs("../..")
+	root, err := filepath.Abs("../../..")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/lockstep/lockstep/internal/cli"
+	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
 // The columns have fixed widths, so that a row can be printed as it is known.

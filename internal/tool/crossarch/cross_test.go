@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/lockstep/lockstep/internal/needs"
+	"github.com/lockstep/lockstep/internal/tool/needs"
 )
 
 // These tests build the standard library for other targets, hence the tag.
