@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/cmd/client/internal/terminal"
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/terminal"
 	"github.com/lockstep/lockstep/internal/tool/bots"
 	"github.com/lockstep/lockstep/internal/tool/impair"
 	"github.com/lockstep/lockstep/net/client"

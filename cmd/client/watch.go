@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/cmd/client/internal/terminal"
 	"github.com/lockstep/lockstep/internal/base/text"
-	"github.com/lockstep/lockstep/internal/terminal"
 	"github.com/lockstep/lockstep/internal/tool/cli"
 	"github.com/lockstep/lockstep/replays"
 )

@@ -5,9 +5,9 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/cmd/lockstep/internal/vet"
 	"github.com/lockstep/lockstep/internal/tool/cli"
 	"github.com/lockstep/lockstep/internal/tool/crossarch"
-	"github.com/lockstep/lockstep/internal/vet"
 )
 
 func main() {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/cmd/lockstep/internal/vet"
 	"github.com/lockstep/lockstep/internal/tool/cli"
-	"github.com/lockstep/lockstep/internal/vet"
 )
 
 func vetCommand() *cobra.Command {

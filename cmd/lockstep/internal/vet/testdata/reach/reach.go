@@ -5,7 +5,7 @@ package reach
 import (
 	"sort"
 
-	"github.com/lockstep/lockstep/internal/vet/testdata/systems"
+	"github.com/lockstep/lockstep/cmd/lockstep/internal/vet/testdata/systems"
 	"github.com/lockstep/lockstep/sim"
 )
 

@@ -1,7 +1,7 @@
 // Package systems is a library that knows of no game.
 package systems
 
-import "github.com/lockstep/lockstep/internal/vet/testdata/leaf"
+import "github.com/lockstep/lockstep/cmd/lockstep/internal/vet/testdata/leaf"
 
 var n int
 
