@@ -6,7 +6,7 @@ import (
 	"net"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/secret"
+	"github.com/lockstep/lockstep/net/internal/secret"
 )
 
 // Config says which room to join, and how to play there. The zero value plays in

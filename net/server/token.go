@@ -7,7 +7,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
-	"github.com/lockstep/lockstep/internal/secret"
+	"github.com/lockstep/lockstep/net/internal/secret"
 )
 
 // Ticket is what a client is admitted to.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/secret"
+	"github.com/lockstep/lockstep/net/internal/secret"
 )
 
 // recheck is the shortest time between two readings of the files. They are read

@@ -20,7 +20,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/secret"
+	"github.com/lockstep/lockstep/net/internal/secret"
 )
 
 // Browsers accept a pinned certificate only if it is valid for less than 14

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/agones"
+	"github.com/lockstep/lockstep/net/internal/agones"
 	"github.com/lockstep/lockstep/net/internal/link"
 	"github.com/lockstep/lockstep/net/server"
 )

@@ -20,9 +20,9 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/lockstep/lockstep/internal/agones/standin"
 	"github.com/lockstep/lockstep/internal/tool/cli"
 	"github.com/lockstep/lockstep/net/client"
+	"github.com/lockstep/lockstep/net/internal/agones/standin"
 	"github.com/lockstep/lockstep/net/internal/nettest"
 	"github.com/lockstep/lockstep/net/server"
 )

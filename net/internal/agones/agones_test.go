@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/agones/standin"
+	"github.com/lockstep/lockstep/net/internal/agones/standin"
 )
 
 type fixture struct {
