@@ -10,8 +10,8 @@ import (
 )
 
 func TestVetAndCrossarchStatuses(t *testing.T) {
-	t.Chdir("../../internal")
-	native := "crossarch --targets " + runtime.GOARCH + " ./crossarch/testdata/sample "
+	t.Chdir("internal")
+	native := "crossarch --targets " + runtime.GOARCH + " ../../../internal/tool/crossarch/testdata/sample "
 	for _, c := range []struct {
 		args           string
 		status         int
