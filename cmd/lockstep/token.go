@@ -27,7 +27,8 @@ role and exp.`,
   lockstep token --key token.key --room final --player p1 > p1.token`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			switch ticket.Spectator = role == "spectator"; {
+			ticket.Spectator = role == "spectator"
+			switch {
 			case keyFile == "" || ticket.Player == "":
 				return errors.New("--key and --player are required")
 			case role != "player" && !ticket.Spectator:

@@ -65,7 +65,8 @@ func (s *Server) BrowserURL() string { return s.url().String() }
 func (s *Server) url() link.URL {
 	var u link.URL
 	u.Pin, u.Certificates = s.certificates.Pins(time.Now())
-	if u.Address = s.config.PublicAddress; u.Address != "" {
+	u.Address = s.config.PublicAddress
+	if u.Address != "" {
 		return u
 	}
 	udp, ok := s.Addr().(*net.UDPAddr)

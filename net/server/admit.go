@@ -37,7 +37,7 @@ type Request struct {
 func (s *Server) serve(conn link.Conn, from net.Addr, deadline time.Time) {
 	ctx, cancel := context.WithDeadline(s.closed, deadline)
 	defer cancel()
-	pump, seat, err := s.greet(ctx, conn, from)
+	pump, c, err := s.greet(ctx, conn, from)
 	if err != nil {
 		why, refused := errors.AsType[*wire.Error](err)
 		if refused {
@@ -49,11 +49,11 @@ func (s *Server) serve(conn link.Conn, from net.Addr, deadline time.Time) {
 		return
 	}
 	cancel()
-	pump.Run(seat, seat.maxFrame, seat.ended)
+	pump.Run(c, c.maxFrame, c.ended)
 }
 
-// greet reads the hello and finds the client a seat.
-func (s *Server) greet(ctx context.Context, conn link.Conn, from net.Addr) (*link.Pump, *seat, error) {
+// greet reads the hello and brings the client into its room.
+func (s *Server) greet(ctx context.Context, conn link.Conn, from net.Addr) (*link.Pump, *connection, error) {
 	interrupted := make(chan struct{})
 	stop := context.AfterFunc(ctx, func() {
 		defer close(interrupted)
@@ -76,8 +76,8 @@ func (s *Server) greet(ctx context.Context, conn link.Conn, from net.Addr) (*lin
 	rand.Read(admission.Secret[:])
 	if hello.Resuming() {
 		// A room holds no place for a spectator, who may simply come in again.
-		if seat, err := s.resume(pump, hello, admission); err != errGone || !hello.Spectate {
-			return pump, seat, err
+		if c, err := s.resume(pump, hello, admission); err != errGone || !hello.Spectate {
+			return pump, c, err
 		}
 	}
 	ticket, err := s.admit(ctx, hello, from)
@@ -85,11 +85,11 @@ func (s *Server) greet(ctx context.Context, conn link.Conn, from net.Addr) (*lin
 		return nil, nil, err
 	}
 	admission.Player = ticket.Player
-	seat, err := s.join(ticket.Room, pump, hello, admission)
+	c, err := s.join(ticket.Room, pump, hello, admission)
 	if err == nil {
-		seat.host.log.Info("admitted", "player", ticket.Player, "slot", seat.slot, "from", from.String())
+		c.host.log.Info("admitted", "player", ticket.Player, "slot", c.slot, "from", from.String())
 	}
-	return pump, seat, err
+	return pump, c, err
 }
 
 // impatience says why the server no longer waits for a hello.

@@ -33,7 +33,7 @@ type host struct {
 	machine        *room.Room // nil until the first player has said which game it is
 	due            time.Duration
 	ended          bool // the machine must not be called again
-	seats          map[*seat]struct{}
+	connections    map[*connection]struct{}
 	secrets        map[wire.Secret]struct{}
 	counted        room.Stats // what the metrics have seen
 	sent, received flow       // what they have not
@@ -48,11 +48,11 @@ func newHost(s *Server, name string, c RoomConfig, created bool) *host {
 	log := s.log.With("room", name)
 	return &host{
 		server: s, name: name, config: c, created: created, log: log,
-		files:   archive.New(s.config.Record, name, log),
-		wake:    make(chan struct{}, 1),
-		due:     s.now() + cmp.Or(c.StartTimeout, 10*time.Minute),
-		seats:   map[*seat]struct{}{},
-		secrets: map[wire.Secret]struct{}{},
+		files:       archive.New(s.config.Record, name, log),
+		wake:        make(chan struct{}, 1),
+		due:         s.now() + cmp.Or(c.StartTimeout, 10*time.Minute),
+		connections: map[*connection]struct{}{},
+		secrets:     map[wire.Secret]struct{}{},
 	}
 }
 
@@ -168,8 +168,8 @@ func (h *host) crash(value any, stack []byte) {
 	h.log.Error("room panicked", "panic", value, "stack", string(stack))
 	h.ended = true
 	h.result = wire.Result{Outcome: wire.Crashed, Tick: h.counted.Tick, Reason: fmt.Sprint(value)}
-	for s := range h.seats {
-		s.link.Close(wire.Failed, "the room failed on the server")
+	for c := range h.connections {
+		c.link.Close(wire.Failed, "the room failed on the server")
 	}
 }
 
@@ -187,7 +187,7 @@ func (h *host) background(work, done func()) {
 	})
 }
 
-func (h *host) join(link wire.Link, hello *wire.Hello, a room.Admission) (s *seat, err error) {
+func (h *host) join(link wire.Link, hello *wire.Hello, a room.Admission) (c *connection, err error) {
 	err = errOver
 	h.do(func() {
 		// This is the answer if the machine panics. Trying again would repeat that.
@@ -196,39 +196,40 @@ func (h *host) join(link wire.Link, hello *wire.Hello, a room.Admission) (s *sea
 		case h.over.Load():
 			err = errOver
 		case h.machine != nil && (hello.Spectate || !h.machine.Forsaken(&hello.Game)):
-			s, err = h.seat(link, hello, a)
+			c, err = h.connect(link, hello, a)
 		case hello.Spectate:
 			err = wire.Errorf(wire.Gone, "no player has joined the room yet")
 		default:
-			s, err = h.seatFirst(link, hello, a)
+			c, err = h.connectFirst(link, hello, a)
 		}
 	})
-	return s, err
+	return c, err
 }
 
-func (h *host) resume(link wire.Link, hello *wire.Hello, a room.Admission) (s *seat, err error) {
+func (h *host) resume(link wire.Link, hello *wire.Hello, a room.Admission) (c *connection, err error) {
 	err = errGone
 	h.do(func() {
 		if h.machine.Knows(hello.Secret) {
-			s, err = h.seat(link, hello, a)
+			c, err = h.connect(link, hello, a)
 		}
 	})
-	return s, err
+	return c, err
 }
 
-// seatFirst makes the machine. If its first player is refused after all, the
+// connectFirst makes the machine. If its first player is refused after all, the
 // room is as if that player had never come.
-func (h *host) seatFirst(link wire.Link, hello *wire.Hello, a room.Admission) (s *seat, err error) {
+func (h *host) connectFirst(link wire.Link, hello *wire.Hello, a room.Admission) (c *connection, err error) {
 	before := h.machine
-	if h.machine, err = h.newMachine(hello); err == nil {
-		s, err = h.seat(link, hello, a)
+	h.machine, err = h.newMachine(hello)
+	if err == nil {
+		c, err = h.connect(link, hello, a)
 	}
 	if err != nil {
 		h.machine, h.ended = before, !h.created
 		return nil, err
 	}
 	h.server.roomsMade.Add(1)
-	return s, nil
+	return c, nil
 }
 
 func (h *host) newMachine(hello *wire.Hello) (m *room.Room, err error) {

@@ -81,16 +81,16 @@ func (s *Server) remove(h *host) {
 	s.roomCount--
 }
 
-// join seats a new client. The server's lock is never held while a room's is
-// awaited, so a busy room keeps nobody out of another.
-func (s *Server) join(name string, link wire.Link, hello *wire.Hello, a room.Admission) (*seat, error) {
+// join brings a new client into a room. The server's lock is never held while a
+// room's is awaited, so a busy room keeps nobody out of another.
+func (s *Server) join(name string, link wire.Link, hello *wire.Hello, a room.Admission) (*connection, error) {
 	for {
 		h, refusal := s.find(name, hello.Spectate)
 		if refusal != nil {
 			return nil, refusal
 		}
-		if seat, err := h.join(link, hello, a); err != errOver {
-			return seat, err
+		if c, err := h.join(link, hello, a); err != errOver {
+			return c, err
 		}
 	}
 }
@@ -107,9 +107,9 @@ func (s *Server) find(name string, spectator bool) (*host, *wire.Error) {
 	return s.add(name, s.config.Room, false)
 }
 
-// resume seats a client that has lost its connection. Its secret is its proof,
+// resume brings back a client that has lost its connection. Its secret is its proof,
 // since its token may have expired by now.
-func (s *Server) resume(link wire.Link, hello *wire.Hello, a room.Admission) (*seat, error) {
+func (s *Server) resume(link wire.Link, hello *wire.Hello, a room.Admission) (*connection, error) {
 	s.mu.Lock()
 	h := s.secrets[hello.Secret]
 	s.mu.Unlock()

@@ -102,7 +102,8 @@ func TestUnhealthyServerSendsNoPing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	asked := 0
 	f.client.Ping(ctx, func() bool {
-		if asked++; asked == 5 {
+		asked++
+		if asked == 5 {
 			cancel()
 		}
 		return false

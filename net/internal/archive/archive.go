@@ -158,7 +158,8 @@ func (a *Archive) Report(r *match.Report) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.saving++; a.saving > maxReports || a.closed {
+	a.saving++
+	if a.saving > maxReports || a.closed {
 		return
 	}
 	a.work.Go(func() {

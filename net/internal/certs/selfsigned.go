@@ -60,7 +60,8 @@ func SelfSigned(keyFile string) (Source, error) {
 func keep(path string, fresh *ecdsa.PrivateKey) (*ecdsa.PrivateKey, error) {
 	text, err := secret.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = store(path, fresh); !errors.Is(err, fs.ErrExist) {
+		err = store(path, fresh)
+		if !errors.Is(err, fs.ErrExist) {
 			return fresh, err
 		}
 		text, err = secret.ReadFile(path) // another server came first

@@ -49,7 +49,8 @@ func TestHandshakesAreBounded(t *testing.T) {
 		if n := begin("192.0.2.1:1", true, 5); n != 2 {
 			t.Errorf("an address that others forged began %d handshakes, want its own 2", n)
 		}
-		if begin("192.0.2.2:1", false, 2*maxHandshakes); g.handshakes.total != maxHandshakes {
+		begin("192.0.2.2:1", false, 2*maxHandshakes)
+		if g.handshakes.total != maxHandshakes {
 			t.Errorf("%d handshakes", g.handshakes.total)
 		}
 		fail()

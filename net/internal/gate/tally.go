@@ -13,7 +13,8 @@ func (t *tally) add(key string, n int) {
 		t.by = map[string]int{}
 	}
 	t.total += n
-	if t.by[key] += n; t.by[key] == 0 {
+	t.by[key] += n
+	if t.by[key] == 0 {
 		delete(t.by, key)
 	}
 }

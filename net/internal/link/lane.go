@@ -25,12 +25,12 @@ func (l *lane) push(add func(queue []byte) []byte) {
 	l.mu.Unlock()
 }
 
-// maxHitch is the most that fits a packet beside a usual datagram.
-const maxHitch = 800
+// maxPiggyback is the most that fits a packet beside a usual datagram.
+const maxPiggyback = 800
 
-// hitch sends what waits in the queue along with the caller's datagram. Left to
-// the lane's own goroutine, it would get a packet and an acknowledgement of its own.
-func (l *lane) hitch() {
+// piggyback sends what waits in the queue along with the caller's datagram. Left
+// to the lane's own goroutine, it would get a packet and an acknowledgement of its own.
+func (l *lane) piggyback() {
 	if l.backlog.Load() == 0 {
 		return
 	}
@@ -39,7 +39,7 @@ func (l *lane) hitch() {
 	n := len(l.queue)
 	stream, ok := l.stream.(interface{ TryWriteAll([]byte) error })
 	// Any backlog beyond the queue is being written, and must go first.
-	if ok && n <= maxHitch && l.backlog.Load() == int64(n) && stream.TryWriteAll(l.queue) == nil {
+	if ok && n <= maxPiggyback && l.backlog.Load() == int64(n) && stream.TryWriteAll(l.queue) == nil {
 		l.queue = l.queue[:0]
 		l.backlog.Add(-int64(n))
 	} else if n > 0 {
@@ -64,7 +64,8 @@ func (l *lane) write(conn Conn, paced bool, stop <-chan struct{}) error {
 			n := len(rest)
 			if paced {
 				var wait time.Duration
-				if n, wait = pace.next(time.Now(), conn.Capacity(), n); wait > 0 {
+				n, wait = pace.next(time.Now(), conn.Capacity(), n)
+				if wait > 0 {
 					select {
 					case <-stop:
 						return nil

@@ -191,7 +191,7 @@ func (p *Pump) writeDatagrams(stop <-chan struct{}) {
 		b, p.datagram = p.datagram, b[:0]
 		p.mu.Unlock()
 		if len(b) > 0 {
-			p.lanes[wire.Control].hitch()
+			p.lanes[wire.Control].piggyback()
 			// An error is a lost datagram, or an end that Run hears of anyway.
 			_ = p.conn.SendDatagram(b)
 		}

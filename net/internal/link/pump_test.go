@@ -98,7 +98,8 @@ func TestTransfersArePacedAndBackOff(t *testing.T) {
 					time.Sleep(hesitation)
 				}
 				n, err := conn.far[wire.Bulk].Read(make([]byte, size))
-				if got += n; err != nil || n > minPiece {
+				got += n
+				if err != nil || n > minPiece {
 					t.Fatalf("read %d bytes, %v", n, err)
 				}
 			}

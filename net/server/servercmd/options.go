@@ -122,7 +122,8 @@ func (o *options) complete(stderr io.Writer, referees []server.Referee) (err err
 		return fmt.Errorf("--policy is deadline or wait, not %q", o.policy)
 	}
 	if o.referee {
-		if c.Referees = referees; len(referees) == 0 {
+		c.Referees = referees
+		if len(referees) == 0 {
 			return errors.New("--referee: this server has no game linked in")
 		}
 	}

@@ -59,7 +59,8 @@ func (s *Sidecar) With(f func(*State)) {
 func (s *Sidecar) Await(what string, condition func(*State) bool) {
 	s.t.Helper()
 	for start, met := time.Now(), false; ; time.Sleep(2 * time.Millisecond) {
-		if s.With(func(st *State) { met = condition(st) }); met {
+		s.With(func(st *State) { met = condition(st) })
+		if met {
 			return
 		}
 		if time.Since(start) > 30*time.Second {

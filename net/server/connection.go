@@ -8,24 +8,24 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// seat connects one connection to its member of a room.
-type seat struct {
+// connection ties a client's link to its member of a room.
+type connection struct {
 	host           *host
 	link           wire.Link
 	member         *room.Member
 	slot, maxFrame int
 }
 
-// seat joins a client to the machine. The caller holds h.mu.
-func (h *host) seat(l wire.Link, hello *wire.Hello, a room.Admission) (*seat, error) {
+// connect joins a client to the machine. The caller holds h.mu.
+func (h *host) connect(l wire.Link, hello *wire.Hello, a room.Admission) (*connection, error) {
 	member, err := h.machine.Join(h.server.now(), countedLink{l, &h.sent}, hello, a)
 	if err != nil {
 		return nil, err
 	}
-	s := &seat{host: h, link: l, member: member, slot: member.Slot(), maxFrame: h.machine.MaxFrame()}
-	h.seats[s] = struct{}{}
+	c := &connection{host: h, link: l, member: member, slot: member.Slot(), maxFrame: h.machine.MaxFrame()}
+	h.connections[c] = struct{}{}
 	h.indexSecrets(a.Secret)
-	return s, nil
+	return c, nil
 }
 
 // indexSecrets lets the server find this room by a secret that was just given
@@ -63,29 +63,29 @@ func (l countedLink) Datagram(b []byte) {
 	l.Link.Datagram(b)
 }
 
-func (s *seat) Datagram(b []byte) {
-	now := s.host.server.now()
-	s.host.do(func() {
-		s.host.received.add(b)
-		s.host.machine.Datagram(now, s.member, b)
+func (c *connection) Datagram(b []byte) {
+	now := c.host.server.now()
+	c.host.do(func() {
+		c.host.received.add(b)
+		c.host.machine.Datagram(now, c.member, b)
 	})
 }
 
-func (s *seat) Message(lane wire.Lane, message []byte) {
-	now := s.host.server.now()
-	s.host.do(func() { s.host.machine.Message(now, s.member, lane, message) })
+func (c *connection) Message(lane wire.Lane, message []byte) {
+	now := c.host.server.now()
+	c.host.do(func() { c.host.machine.Message(now, c.member, lane, message) })
 }
 
-func (s *seat) ended(end link.End) {
-	h := s.host
+func (c *connection) ended(end link.End) {
+	h := c.host
 	why, closed := errors.AsType[*wire.Error](end.Err)
 	if end.Violation {
-		h.kicked(s.slot, why.Code, why.Reason)
+		h.kicked(c.slot, why.Code, why.Reason)
 	}
 	// A client that gave up on a silent connection means to come back.
 	final := end.Violation || closed && why.Code != wire.Timeout
 	h.do(func() {
-		delete(h.seats, s)
-		h.machine.Disconnected(h.server.now(), s.member, final)
+		delete(h.connections, c)
+		h.machine.Disconnected(h.server.now(), c.member, final)
 	})
 }
