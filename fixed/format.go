@@ -79,7 +79,7 @@ func format(f fmt.State, verb rune, text fmt.Stringer, raw int64, u unit) {
 	_, precise := f.Precision()
 	switch {
 	case strings.ContainsRune("eEfFgG", verb) || verb == 'v' && precise:
-		fmt.Fprintf(f, fmt.FormatString(f, verb), math.Ldexp(float64(raw), -32)*float64(u.factor))
+		fmt.Fprintf(f, fmt.FormatString(f, verb), math.Ldexp(float64(raw), -32)*float64(u.factor)) //lockstep:ignore the caller asked for a float
 	case verb == 's' || verb == 'q' || verb == 'v' && !f.Flag('#'):
 		fmt.Fprintf(f, fmt.FormatString(f, verb), text.String())
 	default:

@@ -56,9 +56,9 @@ func (s *Schedule[W, I]) takeRun() *groupRun[W, I] {
 func (r *groupRun[W, I]) runTogether(w *W, t *Tick[I]) {
 	r.world, r.tick = w, t
 	r.claimed.Store(0)
-	for range min(len(r.jobs), runtime.GOMAXPROCS(0)) - 1 {
+	for range min(len(r.jobs), runtime.GOMAXPROCS(0)) - 1 { //lockstep:ignore any number of helpers gives the same world
 		r.helpers.Add(1)
-		go r.help()
+		go r.help() //lockstep:ignore the systems of a group share nothing that they write
 	}
 	r.work()
 	r.helpers.Wait()

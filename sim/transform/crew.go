@@ -76,7 +76,7 @@ func (c *crew[L, G]) do(levels [][]kernel.Job, p pass[L, G]) (changed bool) {
 	}
 	c.helpers.Add(workers - 1)
 	for range workers - 1 {
-		go c.help()
+		go c.help() //lockstep:ignore workers write separate rows
 	}
 	c.work()
 	c.helpers.Wait()
@@ -105,5 +105,5 @@ func workersFor(levels [][]kernel.Job) int {
 	if rows < 2*rowsPerWorker || kernel.Checked {
 		return 1
 	}
-	return min(rows/rowsPerWorker, rows/len(levels)/rowsPerTask, runtime.GOMAXPROCS(0))
+	return min(rows/rowsPerWorker, rows/len(levels)/rowsPerTask, runtime.GOMAXPROCS(0)) //lockstep:ignore any number of workers gives the same bits
 }

@@ -63,7 +63,7 @@ func (t *tracker[L, G]) propagate(locals *store.Column[L], parents *store.Column
 	t.compute(levels, partial, locals.Values.Rows(), globals, stamp, run)
 	t.unmark()
 
-	t.tag = lastTag.Add(1)
+	t.tag = lastTag.Add(1) //lockstep:ignore a tag only says what need not be computed again
 	rememberWrites(&t.locals, locals, t.tag)
 	rememberWrites(&t.globals, globals, t.tag)
 }

@@ -66,7 +66,7 @@ var active = Available()[0]
 // Use switches to an available kind and returns the previous one. It is for
 // tests and benchmarks, and must not run beside a kernel.
 func Use(k Kind) (previous Kind) {
-	previous, active = active, k
+	previous, active = active, k //lockstep:ignore every kind gives the same bits
 	return previous
 }
 

@@ -67,7 +67,7 @@ type long struct{ high, rest int64 }
 // times returns the exact product of two Reals in [-2, 2).
 func times(a, b fixed.Real) long {
 	high := int64(a>>3) * int64(b>>3)
-	return long{high, int64(a*b) - high<<6}
+	return long{high, int64(a*b) - high<<6} //lockstep:ignore the low word of the raw product is meant
 }
 
 func (a long) plus(b long) long  { return long{a.high + b.high, a.rest + b.rest} }

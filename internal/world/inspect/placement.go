@@ -31,7 +31,7 @@ func originOffset(n *schema.Node) (int, bool) {
 
 // Placements lists every global transform of the world.
 func (w *World) Placements() []Placement {
-	coordinate := func(b []byte) float64 { return fixed.Real(binary.LittleEndian.Uint64(b)).Float64() }
+	coordinate := func(b []byte) float64 { return fixed.Real(binary.LittleEndian.Uint64(b)).Float64() } //lockstep:ignore for a picture
 	links := w.parentLinks()
 	var all []Placement
 	for _, p := range w.parts {
@@ -42,7 +42,7 @@ func (w *World) Placements() []Placement {
 		parents := links[group(p.path)]
 		for i := range p.pieces[owners].len {
 			owner, origin := p.pieces[owners].uint64(i), p.pieces[values].at(i)[at:]
-			all = append(all, Placement{p.path, owner, parents[owner], coordinate(origin), coordinate(origin[8:])})
+			all = append(all, Placement{p.path, owner, parents[owner], coordinate(origin), coordinate(origin[8:])}) //lockstep:ignore for a picture
 		}
 	}
 	return all

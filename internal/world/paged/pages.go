@@ -50,7 +50,7 @@ func (p *pages) seal(rows int) []uint64 {
 		}
 		if next == 0 {
 			n := uint64(len(ids) - i)
-			next = lastID.Add(n) - n + 1
+			next = lastID.Add(n) - n + 1 //lockstep:ignore an id only says that two pages are equal
 		}
 		ids[i] = next
 		next++
@@ -73,7 +73,7 @@ var shifts sync.Map // reflect.Type to uint8
 func shiftOf(row reflect.Type) uint8 {
 	shift, ok := shifts.Load(row)
 	if !ok {
-		shift, _ = shifts.LoadOrStore(row, ShiftFor(CanonicalSize(row)))
+		shift, _ = shifts.LoadOrStore(row, ShiftFor(CanonicalSize(row))) //lockstep:ignore it depends on the type alone
 	}
 	return shift.(uint8)
 }

@@ -90,11 +90,11 @@ func lookUp[W any]() (*Plan[W], error) {
 	t := reflect.TypeFor[W]()
 	build, ok := plans.Load(t)
 	if !ok {
-		build, _ = plans.LoadOrStore(t, sync.OnceValues(newPlan[W]))
+		build, _ = plans.LoadOrStore(t, sync.OnceValues(newPlan[W])) //lockstep:ignore it depends on the type alone
 	}
 	plan, err := build.(func() (*Plan[W], error))()
 	if err == nil {
-		recent.Store(&plan.self)
+		recent.Store(&plan.self) //lockstep:ignore only a shortcut to the same plan
 	}
 	return plan, err
 }

@@ -6,7 +6,8 @@
 // Each package is therefore reduced to a summary, a graph of what refers to
 // what with the would-be findings attached, and findings are reported where a
 // walk from a game first arrives at them. The standard library and the engine
-// have no summaries: calls into them are judged by name and type.
+// have no summaries in a game's graph: calls into them are judged by name and
+// type. The engine's simulation packages are checked as a graph of their own.
 package vet
 
 import (

@@ -22,7 +22,7 @@ type node struct {
 	Faults []fault
 
 	Guard   string     // guarded: the key that must be reached too
-	Func    string     // call: the callee; argument: the function that receives it
+	Func    string     // call: the callee; argument: the function that receives it; bound: the one that makes it
 	Index   int        // argument: 0 is the receiver, 1 the first parameter
 	Args    [][]string // call: the values passed, indexed likewise
 	Methods []string   // namedType, dispatch: the names of the method set
@@ -40,6 +40,7 @@ const (
 	argument              // what callers pass; Edges has all of them
 	namedType             // a type that may sit in an interface
 	dispatch              // a call of an interface's method
+	bound                 // a method value; Edges count only if the simulation does not make it itself
 )
 
 // A fault becomes a finding when its node is reached.
@@ -94,6 +95,7 @@ type walk struct {
 	waiting    map[string][]step   // by guard
 	types      []*node
 	dispatches []*node
+	bound      []*node
 	queue      []step
 }
 
@@ -113,10 +115,22 @@ func solve(program []*summary) (findings []Finding, hasGame bool) {
 		hasGame = hasGame || w.nodes[entryKey(field)] != nil
 		w.push([]string{entryKey(field)}, nil, []string{field})
 	}
+	w.drain()
+	// Only now is it known which functions the simulation does not run.
+	for _, n := range w.bound {
+		if !w.reached(n.Func) {
+			w.push(n.Edges, nil, w.trails[n.Key])
+		}
+	}
+	w.drain()
+	return w.findings(), hasGame
+}
+
+func (w *walk) drain() {
 	for i := 0; i < len(w.queue); i++ {
 		w.take(w.queue[i])
 	}
-	return w.findings(), hasGame
+	w.queue = nil
 }
 
 func (w *walk) push(keys []string, f *frame, trail []string) {
@@ -169,6 +183,8 @@ func (w *walk) take(s step) {
 			w.push(n.Edges, &frame{n, s.frame}, s.trail)
 		case argument:
 			w.leave(n, s)
+		case bound:
+			w.bound = append(w.bound, n)
 		case namedType:
 			if first {
 				w.types = append(w.types, n)

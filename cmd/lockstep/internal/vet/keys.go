@@ -144,6 +144,7 @@ func fieldKey(field types.Object) string { return "field " + field.Name() }
 
 func paramKey(fn string, i int) string  { return fmt.Sprintf("parameter %d of %s", i, fn) }
 func writesKey(fn string, i int) string { return fmt.Sprintf("writes %d of %s", i, fn) }
+func receiverKey(fn string) string      { return "receiver of " + fn }
 func resultKey(fn string) string        { return "result of " + fn }
 
 // reference returns the keys of what id names. A silenced line names nothing.

@@ -16,6 +16,9 @@ import (
 // and in those they import. The patterns are relative to dir, and tags is a
 // list of build tags as the go command takes it. It is an error if there is no
 // game, since nothing would have been checked.
+//
+// Patterns that match the engine's own simulation packages have those checked
+// too, which needs no game.
 func Check(ctx context.Context, dir, tags string, patterns ...string) ([]Finding, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return nil, fmt.Errorf("running the go command: %w", err)
@@ -24,31 +27,32 @@ func Check(ctx context.Context, dir, tags string, patterns ...string) ([]Finding
 	if tags != "" {
 		config.BuildFlags = []string{"-tags=" + tags}
 	}
-	known, err := listFollowed(config, patterns)
+	return check(config, patterns)
+}
+
+func check(config packages.Config, patterns []string) ([]Finding, error) {
+	roots, err := list(config, patterns)
 	if err != nil {
 		return nil, err
 	}
-	var program []*summary
-	if len(known) > 0 {
-		// Only these are parsed; the types of the rest come from the build cache.
-		config.Mode = packages.LoadSyntax
-		loaded, err := load(config, slices.Sorted(maps.Keys(known)))
-		if err != nil {
-			return nil, err
-		}
-		for _, p := range loaded {
-			program = append(program, summarize(p.Fset, p.Syntax, p.Types, p.TypesInfo, known))
-		}
+	games, err := summarizeAll(config, imported(roots, func(p *packages.Package) bool { return followed(p.PkgPath, p.Module != nil) }))
+	if err != nil {
+		return nil, err
 	}
-	findings, hasGame := solve(program)
-	if !hasGame {
+	own, err := summarizeEngine(config, roots)
+	if err != nil {
+		return nil, err
+	}
+	findings, hasGame := solve(games)
+	if !hasGame && len(own) == 0 {
 		return nil, fmt.Errorf("nothing to check: no sim.Game is declared in %s or its imports", strings.Join(patterns, " "))
 	}
-	return findings, nil
+	ownFindings, _ := solve(own)
+	return append(findings, ownFindings...), nil
 }
 
-// listFollowed returns the paths of the packages that get a summary.
-func listFollowed(config packages.Config, patterns []string) (map[string]bool, error) {
+// list returns the packages that match patterns, with their imports and no code.
+func list(config packages.Config, patterns []string) ([]*packages.Package, error) {
 	config.Mode = packages.NeedName | packages.NeedImports | packages.NeedDeps | packages.NeedModule
 	roots, err := load(config, patterns)
 	if err != nil {
@@ -60,14 +64,37 @@ func listFollowed(config packages.Config, patterns []string) (map[string]bool, e
 	if roots[0].PkgPath == "command-line-arguments" {
 		return nil, errors.New("name packages, such as ./..., and not files")
 	}
+	return roots, nil
+}
+
+// imported returns the paths of roots and of all they import, as far as follow agrees.
+func imported(roots []*packages.Package, follow func(*packages.Package) bool) map[string]bool {
 	known := map[string]bool{}
 	packages.Visit(roots, func(p *packages.Package) bool {
-		if followed(p.PkgPath, p.Module != nil) {
+		if follow(p) {
 			known[p.PkgPath] = true
 		}
 		return known[p.PkgPath]
 	}, nil)
-	return known, nil
+	return known
+}
+
+// summarizeAll parses only the known packages; the types of the rest come from
+// the build cache.
+func summarizeAll(config packages.Config, known map[string]bool) ([]*summary, error) {
+	if len(known) == 0 {
+		return nil, nil
+	}
+	config.Mode = packages.LoadSyntax
+	loaded, err := load(config, slices.Sorted(maps.Keys(known)))
+	if err != nil {
+		return nil, err
+	}
+	var program []*summary
+	for _, p := range loaded {
+		program = append(program, summarize(p.Fset, p.Syntax, p.Types, p.TypesInfo, known))
+	}
+	return program, nil
 }
 
 // load fails with the first error in any package.

@@ -21,6 +21,9 @@ func (b *builder) unit(e ast.Expr) string {
 // checkNumbers reports to n what compiles, and is the same everywhere, but is
 // not the number that its author meant.
 func (b *builder) checkNumbers(n *node, x ast.Node, stack []ast.Node) {
+	if b.pkg.Path() == engine+"/fixed" {
+		return // raw bits are its trade
+	}
 	switch x := x.(type) {
 	case *ast.BinaryExpr:
 		b.checkProduct(n, x.OpPos, x.Op, x.X, x.Y)

@@ -142,7 +142,7 @@ func TestWalkIsBounded(t *testing.T) {
 }
 
 func TestExamplesAreClean(t *testing.T) {
-	findings, err := Check(t.Context(), "../../../..", "", "./examples/...")
+	findings, err := Check(t.Context(), repository, "", "./examples/...")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -76,7 +76,7 @@ var mutators = regexp.MustCompile(`^(` +
 	`|` + regexp.QuoteMeta(engine) + `/sim(` +
 	`\.(Copy|Decode|Despawn\w*|Rand\.\w+)` +
 	`|/ecs\.Join\d?` +
-	`|/(ecs|transform)\.\w+\.(Advance|Append|Clear|Delete|Despawn|Each|Insert|MarkDirty|Propagate|Put|Remove|Reparent\w*|Send|Set\w*|Spawn|Teleport|Truncate)` +
+	`|/\w+\.\w+\.(Advance|Append|Clear|Delete|Despawn|Each|Insert|MarkDirty|Propagate|Put|Remove|Reparent\w*|Send|Set\w*|Spawn|Teleport|Truncate)` +
 	`))$`)
 
 // writesThrough returns the key that leads to written if fn writes through
@@ -123,6 +123,10 @@ func (b *builder) writePath(pos token.Pos, p path, key string, seen map[*types.V
 		}
 		if i := slices.Index(owner.params, p.root); i >= 0 && p.derefs > 0 {
 			b.node(writesKey(owner.node.Key, i), global).add(key)
+			if i == 0 {
+				b.report(b.node(receiverKey(owner.node.Key), global), pos, fault{IfWrites: key},
+					"%s writes to its receiver, which outlives the tick; keep that state in the world", owner.node.Name)
+			}
 		}
 		break
 	}
@@ -134,19 +138,16 @@ func (b *builder) writePath(pos token.Pos, p path, key string, seen map[*types.V
 	}
 }
 
-// boundReceiver returns the fault of a method value, made at start-up, whose
-// method writes to its receiver.
+// boundReceiver leads from a method value to the method's writes to its
+// receiver, which are faults if the value was made at start-up.
 func (b *builder) boundReceiver(e *ast.SelectorExpr) []string {
 	selection := b.info.Selections[e]
-	if selection == nil || selection.Kind() != types.MethodVal || !b.follows(selection.Obj()) {
+	if selection == nil || selection.Kind() != types.MethodVal || !b.follows(selection.Obj()) || b.isSilenced(e.Pos()) {
 		return nil
 	}
-	method := selection.Obj().(*types.Func)
-	f := fault{IfWrites: writesKey(b.funcKey(method), 0)}
+	n := b.fresh(bound, receiverKey(b.funcKey(selection.Obj().(*types.Func))))
 	if len(b.scopes) > 0 {
-		f.Unless = b.scope().node.Key
+		n.Func = b.scope().node.Key
 	}
-	n := b.fresh(global)
-	b.report(n, e.Pos(), f, "%s writes to its receiver, which outlives the tick; keep that state in the world", shortName(method))
 	return []string{n.Key}
 }

@@ -206,13 +206,25 @@ type rules struct {
 	render func()
 }
 
-func (r *rules) step(*World, *Tick) { r.steps++ }
-func (r *rules) over(*World) bool   { return r.steps > 1 }
+func (r *rules) step(*World, *Tick) {
+	r.steps++ // want "reach.rules.step writes to its receiver"
+	r.count() // want "reach.rules.step writes to its receiver"
+	r.steps-- //lockstep:ignore it hides this write, and nothing else
+	n++       // want "package variable n"
+	var own rules
+	systems.Each(own.count)
+}
+
+func (r *rules) count()           { r.steps++ }
+func (r *rules) over(*World) bool { return r.steps > 1 }
+
+func (r *rules) accepted(*World, sim.Match) { r.steps = 0 }
 
 func Methods() Game {
 	r := &rules{render: drawn}
 	return Game{
-		Step: r.step, // want "reach.rules.step writes to its receiver"
+		Init: r.accepted, //lockstep:ignore a whole method is accepted where it is named
+		Step: r.step,
 		Over: r.over,
 	}
 }
