@@ -25,6 +25,7 @@ type Progress struct {
 // before it. A write that escaped change tracking is an error too. After an
 // error, the session stands still until it is loaded.
 func (s *Session[W, I]) Advance(target int64) (Progress, error) {
+	s.shown.Recall()
 	p := Progress{First: s.verified + 1}
 	if s.err != nil {
 		return p, s.err

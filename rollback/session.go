@@ -46,6 +46,7 @@ type Session[W any, I comparable] struct {
 
 	live     *W // Step always runs on this world; history holds its snapshots
 	history  history[W, I]
+	shown    *state.Lender[W] // has the caches of the snapshots that the game reads
 	inputs   inputs[I]
 	verified int64
 	watchers []Watcher[W]
@@ -76,7 +77,7 @@ func New[W any, I comparable](g sim.Game[W, I], m sim.Match, c Config) (*Session
 	}
 	c.KeepBytes = cmp.Or(c.KeepBytes, defaultKeepBytes)
 	plan, _ := state.For[W]() // validated above
-	s := &Session[W, I]{game: g, plan: plan, config: c, slots: m.Slots, live: live}
+	s := &Session[W, I]{game: g, plan: plan, config: c, slots: m.Slots, live: live, shown: plan.NewLender()}
 	s.inputs = inputs[I]{slot: c.Slot, guess: g.Predict, local: make([]localInput[I], localTicks)}
 	s.restart(0, over)
 	return s, nil
@@ -109,6 +110,7 @@ func (s *Session[W, I]) Load(tick int64, snapshot []byte, checksum uint64) error
 }
 
 func (s *Session[W, I]) restart(tick int64, over bool) {
+	s.shown.Recall()
 	s.history.restart(tick)
 	s.inputs.restart(tick)
 	s.verified, s.blocked, s.err = tick, false, nil
@@ -179,8 +181,12 @@ func (s *Session[W, I]) Over() bool { return s.history.At(s.verified).over }
 // Worlds returns the newest world and the one before it, to draw between. Both
 // are the same when there is no earlier one. They are read-only, and valid
 // until the next call of Advance, Agree or Load.
+//
+// Each of the two takes over the caches of the world that last had its place, so
+// a query costs what has changed since the last frame.
 func (s *Session[W, I]) Worlds() (previous, current *W) {
-	return s.history.At(max(s.Tick()-1, s.history.First)).world, s.history.At(s.Tick()).world
+	current = s.shown.Lend(s.history.At(s.Tick()).world)
+	return s.shown.Lend(s.history.At(max(s.Tick()-1, s.history.First)).world), current
 }
 
 // World returns the world of a verified tick on the terms of [Session.Worlds],
@@ -189,5 +195,6 @@ func (s *Session[W, I]) World(tick int64) *W {
 	if tick > s.verified {
 		return nil
 	}
-	return s.history.world(tick)
+	s.Worlds() // they are lent first, so that each always gets its own caches back
+	return s.shown.Lend(s.history.world(tick))
 }

@@ -18,15 +18,15 @@ func (l *List[T]) Len() int { return l.s.Items.Len() }
 func (l *List[T]) At(i int) T { return l.s.Items.Rows()[i] }
 
 // Set replaces item i.
-func (l *List[T]) Set(i int, v T) { l.s.Items.Set(i, v) }
+func (l *List[T]) Set(i int, v T) { l.s.Edit().Set(i, v) }
 
 // Append adds an item at the end.
-func (l *List[T]) Append(v T) { l.s.Items.Append(v) }
+func (l *List[T]) Append(v T) { l.s.Edit().Append(v) }
 
 // Insert puts v at i, from 0 to Len(), and moves the later items up.
 func (l *List[T]) Insert(i int, v T) {
 	l.check("Insert", i, l.Len())
-	l.s.Items.Append(v)
+	l.s.Edit().Append(v)
 	items := l.s.Items.Rows()
 	copy(items[i+1:], items[i:])
 	items[i] = v
@@ -39,13 +39,13 @@ func (l *List[T]) Delete(i int) {
 	items := l.s.Items.Rows()
 	copy(items[i:], items[i+1:])
 	l.s.Items.TouchRange(i, len(items))
-	l.s.Items.Truncate(len(items) - 1)
+	l.s.Edit().Truncate(len(items) - 1)
 }
 
 // Truncate keeps the first n items, from 0 to Len().
 func (l *List[T]) Truncate(n int) {
 	l.check("Truncate", n, l.Len())
-	l.s.Items.Truncate(n)
+	l.s.Edit().Truncate(n)
 }
 
 // All ranges over the items in order. It reads each when its turn comes, and

@@ -76,7 +76,7 @@ func TestThreadsDoNotAllocate(t *testing.T) {
 		}
 		runtime.ReadMemStats(&after)
 	}
-	equal(t, "the workers", workersFor(w.Flat.tracker.V.levels), 2)
+	equal(t, "the workers", workersFor(w.Flat.tracker.Get(nil).levels), 2)
 	equal(t, "allocations per pass", (after.Mallocs-before.Mallocs)/passes, 0)
 	flat(&w).check(t)
 }

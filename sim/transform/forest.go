@@ -35,11 +35,6 @@ type forest struct {
 	work   [][]kernel.Job
 }
 
-func (f *forest) reset() {
-	f.nodes, f.levels, f.marked = f.nodes[:0], f.levels[:0], f.marked[:0]
-	f.orphans = none
-}
-
 // grow adds roots until there are n rows. They wait for settle.
 func (f *forest) grow(n int) {
 	for len(f.nodes) < n {

@@ -22,18 +22,12 @@ type links struct {
 	changed  []int32
 }
 
-func (l *links) reset() {
-	l.forest.reset()
-	l.owners.reset()
-	l.children.reset()
-	l.parents.reset()
-}
-
 // look reports whether the hierarchy may have changed since the last update.
+// The columns must be sealed.
 func (l *links) look(owners *paged.Array[store.Handle], parents *store.Column[ecs.Parent]) bool {
-	a := look(&l.owners.watch, owners)
-	b := look(&l.children.watch, &parents.Owners)
-	c := look(&l.parents.watch, &parents.Values)
+	a := paged.Look(&l.owners.Watch, owners)
+	b := paged.Look(&l.children.Watch, &parents.Owners)
+	c := paged.Look(&l.parents.Watch, &parents.Values)
 	return a || b || c
 }
 

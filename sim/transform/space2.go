@@ -5,7 +5,6 @@ import (
 
 	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/internal/numeric/kernel"
-	"github.com/lockstep/lockstep/internal/world/paged"
 	"github.com/lockstep/lockstep/internal/world/unwrap"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
@@ -26,7 +25,7 @@ type Space2 struct {
 	// Teleports is written by [Space2.Teleport].
 	Teleports ecs.Column[Teleports]
 
-	tracker paged.Scratch[tracker[Transform2, GlobalTransform2]]
+	tracker ecs.Cache[tracker[Transform2, GlobalTransform2]]
 }
 
 // Depth is the component that layers 2D entities. Z is relative to the parent.
@@ -47,7 +46,7 @@ func (s *Space2) hierarchy() hierarchy2 { return hierarchy2{&s.Locals, &s.Parent
 // Propagate panics on a parent cycle, naming an entity on it, and when it is
 // called from an in-place loop that writes Locals, Globals or Parents.
 func (s *Space2) Propagate() {
-	s.tracker.V.propagate(unwrap.Column(&s.Locals), unwrap.Column(&s.Parents), unwrap.Column(&s.Globals), run2)
+	propagate(&s.tracker, unwrap.Column(&s.Locals), unwrap.Column(&s.Parents), unwrap.Column(&s.Globals), run2)
 }
 
 var run2 = kernel.Run2[Transform2, GlobalTransform2]

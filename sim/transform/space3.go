@@ -4,7 +4,6 @@ import (
 	"iter"
 
 	"github.com/lockstep/lockstep/internal/numeric/kernel"
-	"github.com/lockstep/lockstep/internal/world/paged"
 	"github.com/lockstep/lockstep/internal/world/unwrap"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
@@ -21,7 +20,7 @@ type Space3 struct {
 	// Teleports is written by [Space3.Teleport].
 	Teleports ecs.Column[Teleports]
 
-	tracker paged.Scratch[tracker[Transform3, GlobalTransform3]]
+	tracker ecs.Cache[tracker[Transform3, GlobalTransform3]]
 }
 
 type hierarchy3 = hierarchy[Transform3, GlobalTransform3]
@@ -30,7 +29,7 @@ func (s *Space3) hierarchy() hierarchy3 { return hierarchy3{&s.Locals, &s.Parent
 
 // Propagate makes Globals follow from Locals and Parents. See [Space2.Propagate].
 func (s *Space3) Propagate() {
-	s.tracker.V.propagate(unwrap.Column(&s.Locals), unwrap.Column(&s.Parents), unwrap.Column(&s.Globals), run3)
+	propagate(&s.tracker, unwrap.Column(&s.Locals), unwrap.Column(&s.Parents), unwrap.Column(&s.Globals), run3)
 }
 
 var run3 = kernel.Run3[Transform3, GlobalTransform3]

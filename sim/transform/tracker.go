@@ -1,9 +1,8 @@
 package transform
 
 import (
-	"sync/atomic"
-
 	"github.com/lockstep/lockstep/internal/numeric/kernel"
+	"github.com/lockstep/lockstep/internal/world/paged"
 	"github.com/lockstep/lockstep/internal/world/store"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
@@ -14,58 +13,66 @@ import (
 type tracker[L, G any] struct {
 	links
 	locals, globals writes
-	globalOwners    watch
+	globalOwners    paged.Watch
+	parentsSeen     store.Revision
 	crew            crew[L, G]
-
-	// tag is unique to the last pass. It is 0 before the first pass and after
-	// one that panicked, when nothing else here can be trusted.
-	tag uint64
+	warm            bool // there has been a pass
 }
 
-var lastTag atomic.Uint64
-
 // propagate is Space2.Propagate and Space3.Propagate.
-func (t *tracker[L, G]) propagate(locals *store.Column[L], parents *store.Column[ecs.Parent], globals *store.Column[G], run kernelFunc[L, G]) {
+func propagate[L, G any](cache *ecs.Cache[tracker[L, G]], locals *store.Column[L], parents *store.Column[ecs.Parent], globals *store.Column[G], run kernelFunc[L, G]) {
 	if locals.Writing() || parents.Writing() || globals.Writing() {
 		panic("transform: Propagate was called while Each or a join writes a column of the space; call it after the loop")
 	}
-	tag := t.tag
-	if tag == 0 {
-		t.reset()
-	}
-	relink := t.look(&locals.Owners, parents) || tag == 0
-	realign := look(&t.globalOwners, &globals.Owners) || relink
-	if moved := look(&t.locals.watch, &locals.Values); !moved && !realign && !look(&t.globals.watch, &globals.Values) {
-		return
-	}
+	cache.Get(func(t *tracker[L, G]) {
+		if t.locals.seen == locals.Revision() && t.parentsSeen == parents.Revision() && t.globals.seen == globals.Revision() {
+			return
+		}
+		t.pass(locals, parents, globals, run)
+		t.locals.seen, t.parentsSeen, t.globals.seen = locals.Revision(), parents.Revision(), globals.Revision()
+		t.warm = true
+	})
+}
 
-	t.tag = 0
+// pass makes the globals right, and leaves every watch having seen the result.
+func (t *tracker[L, G]) pass(locals *store.Column[L], parents *store.Column[ecs.Parent], globals *store.Column[G], run kernelFunc[L, G]) {
+	if !t.warm {
+		t.orphans = none
+	}
+	locals.Seal()
+	parents.Seal()
+	globals.Seal()
+	relink := t.look(&locals.Owners, parents)
 	if relink {
 		t.update(&locals.Owners, locals.Index(), parents)
 	}
 	stamp := globals.Clock + 1
+	realign := paged.Look(&t.globalOwners, &globals.Owners) || relink
 	if realign {
 		align(globals, locals.Owners.Rows(), locals.Index(), stamp)
-		remember(&t.globalOwners, &globals.Owners)
+		globals.Seal()
+		paged.Look(&t.globalOwners, &globals.Owners)
 	}
-	look(&t.globals.watch, &globals.Values)
+	moved := paged.Look(&t.locals.Watch, &locals.Values)
+	overwritten := paged.Look(&t.globals.Watch, &globals.Values)
+	if !moved && !overwritten && !realign {
+		return
+	}
 
 	// Listing a row costs about as much as computing it. Past these shares of
 	// all rows, before and after adding descendants, a full pass is faster.
 	few, some := len(t.nodes)/8, len(t.nodes)/3
-	levels, partial := t.levels, tag != 0 &&
-		markWrites(&t.locals, locals, tag, &t.forest, few) &&
-		markWrites(&t.globals, globals, tag, &t.forest, some) &&
+	levels, partial := t.levels, t.warm &&
+		markWrites(&t.locals, locals, &t.forest, few) &&
+		markWrites(&t.globals, globals, &t.forest, some) &&
 		t.spread(some)
 	if partial {
 		levels = t.plan()
 	}
 	t.compute(levels, partial, locals.Values.Rows(), globals, stamp, run)
 	t.unmark()
-
-	t.tag = lastTag.Add(1) //lockstep:ignore a tag only says what need not be computed again
-	rememberWrites(&t.locals, locals, t.tag)
-	rememberWrites(&t.globals, globals, t.tag)
+	globals.Values.Seal()
+	paged.Look(&t.globals.Watch, &globals.Values)
 }
 
 // compute runs the jobs and records which pages they changed.

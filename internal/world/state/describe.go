@@ -32,6 +32,7 @@ const (
 	derivedName = "internal/world/paged.Derived"
 	scratchName = "internal/world/paged.Scratch"
 	storePrefix = "internal/world/store."
+	cacheName   = storePrefix + "Cache"
 )
 
 var scalarKinds = map[reflect.Kind]schema.Kind{
@@ -85,6 +86,8 @@ func describe(t reflect.Type, path string, depth int) (*schema.Node, error) {
 		return describeContainer(schema.List, fieldType(t, "Items"), path, depth)
 	case storePrefix + "Events":
 		return describeContainer(schema.Events, fieldType(t, "New"), path, depth)
+	case "sim/ecs.Watch", "sim/ecs.Mirror", "sim/ecs.Pool":
+		return nil, fmt.Errorf("%s is an ecs.%s; keep it in the value of an ecs.Cache", path, baseName(t))
 	case arrayName:
 		return describeContainer(schema.List, t, path, depth)
 	}
@@ -113,7 +116,7 @@ func describeStruct(t reflect.Type, path string, depth int) (*schema.Node, error
 		f := t.Field(i)
 		name := engineName(f.Type)
 		switch {
-		case f.Name == "_" && pointerFree(f.Type), name == derivedName, name == scratchName:
+		case f.Name == "_" && pointerFree(f.Type), name == derivedName, name == scratchName, onlyCaches(f.Type):
 			continue
 		case f.PkgPath == module+"sim/ecs" && strings.HasPrefix(name, storePrefix):
 			// A container or an Entity: the wrapper adds nothing to its storage.
@@ -152,6 +155,9 @@ func describeContainer(kind schema.Kind, array reflect.Type, path string, depth 
 	if err != nil {
 		return nil, err
 	}
+	if elem.Plain && countCaches(row) > 0 {
+		return nil, fmt.Errorf("%s has a cache in each row; put one cache beside it", path)
+	}
 	if !elem.Plain || !pointerFree(row) {
 		return nil, fmt.Errorf("%s has a container in each row; use an array there, or entities that refer to their owner", path)
 	}
@@ -174,7 +180,7 @@ func fieldType(t reflect.Type, name string) reflect.Type {
 // rowType returns T for paged.Array[T].
 func rowType(array reflect.Type) reflect.Type { return array.Field(0).Type.Elem() }
 
-// pointerFree reports whether values of t can be copied as bytes, caches aside.
+// pointerFree reports whether values of t can be copied as bytes.
 func pointerFree(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Array:

@@ -34,6 +34,8 @@ func InputFor[I any]() (*Input[I], error) {
 		return nil, err
 	case !node.Plain:
 		return nil, fmt.Errorf("%s holds a container; send data of varying size as a command", name)
+	case countCaches(t) > 0:
+		return nil, fmt.Errorf("%s holds a cache; put it in the world", name)
 	case node.Size > match.MaxInputSize:
 		return nil, fmt.Errorf("%s has %d bytes, and the limit is %d; send the rest as commands", name, node.Size, match.MaxInputSize)
 	}

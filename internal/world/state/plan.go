@@ -36,6 +36,7 @@ type places struct {
 	derived []part  // what is copied with it, but not hashed
 	values  []value // the engine's own structs, inner ones first
 	guarded []value // those that want to know when they are overwritten
+	caches  []cache
 }
 
 // part is a plain value or a paged array.
@@ -108,6 +109,9 @@ func newPlan[W any]() (*Plan[W], error) {
 	if err != nil {
 		return nil, err
 	}
+	if countCaches(t) > schema.MaxParts {
+		return nil, fmt.Errorf("%s has more than %d caches; use one cache whose value is an array", rootName(t, "World"), schema.MaxParts)
+	}
 	p := &Plan[W]{Node: node, fingerprint: node.Fingerprint()}
 	p.self = p
 	p.walk(t, "", 0, false)
@@ -127,11 +131,14 @@ func (p *places) walk(t reflect.Type, path string, offset uintptr, derived bool)
 	name := engineName(t)
 	switch {
 	case name == scratchName:
+	case name == cacheName:
+		p.caches = append(p.caches, cache{path, offset})
+		return
 	case name == derivedName:
 		p.walk(t.Field(0).Type, path, offset, true)
 	case name == arrayName:
 		p.add(rowType(t), part{path: path, offset: offset, paged: true}, derived)
-	case pointerFree(t) && !holdsCache(t):
+	case pointerFree(t) && !holdsNonState(t):
 		if t.Size() > 0 {
 			p.add(t, part{path: path, offset: offset}, derived)
 		}
@@ -176,13 +183,14 @@ func (p *places) add(t reflect.Type, pt part, derived bool) {
 	p.parts = append(p.parts, pt)
 }
 
-func holdsCache(t reflect.Type) bool {
+// holdsNonState reports whether t has a part that is marked as derived or scratch.
+func holdsNonState(t reflect.Type) bool {
 	switch t.Kind() {
 	case reflect.Array:
-		return holdsCache(t.Elem())
+		return holdsNonState(t.Elem())
 	case reflect.Struct:
 		for i := range t.NumField() {
-			if holdsCache(t.Field(i).Type) {
+			if holdsNonState(t.Field(i).Type) {
 				return true
 			}
 		}

@@ -17,14 +17,11 @@ type Column[T any] struct {
 	Stamps paged.Array[uint64]
 	Clock  uint64
 
-	// Mark is for a cache over the column, which sets it to recognise copies
-	// whose stamps come from its own timeline. The column never reads it.
-	Mark paged.Derived[uint64]
-
 	// sparse has generation<<32 | row+1 at each owner's index, and 0 elsewhere.
 	// With the generation in it, a look-up does not have to read Owners.
-	sparse paged.Derived[paged.Array[uint64]]
-	guard  paged.Scratch[guard[T]]
+	sparse  paged.Derived[paged.Array[uint64]]
+	guard   paged.Scratch[guard[T]]
+	watched paged.Scratch[watched]
 }
 
 // Index finds rows in a column. It is valid until the column is next changed.
@@ -173,7 +170,8 @@ func (c *Column[T]) removeGuarded(h Handle) bool {
 	return c.Remove(h)
 }
 
-// Swap exchanges two rows, stamps included. It leaves the clock alone.
+// Swap exchanges two rows, stamps included. It leaves the clock alone, so the
+// caller must tick it before a watch next looks.
 func (c *Column[T]) Swap(i, j int) {
 	a, b := c.Owners.Rows()[i], c.Owners.Rows()[j]
 	if c.Locked() {

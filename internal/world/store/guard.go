@@ -186,6 +186,7 @@ func (c *Column[T]) EndWrite() {
 // gets another's contents, which is how a world recovers from a panic. The
 // loops may instead still be running, so they are left their storage.
 func (c *Column[T]) Overwritten() {
+	c.watched.V.endTimeline()
 	g := &c.guard.V
 	if g.readers.Load() != 0 || g.locks.Load() != 0 {
 		c.detach()

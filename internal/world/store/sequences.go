@@ -10,7 +10,19 @@ import (
 type List[T any] struct {
 	_     noCopy
 	Items paged.Array[T]
+
+	clock   paged.Scratch[uint64] // counts the edits
+	watched paged.Scratch[watched]
 }
+
+// Edit returns the items for a write.
+func (l *List[T]) Edit() *paged.Array[T] {
+	l.clock.V++
+	return &l.Items
+}
+
+// Overwritten is called before the list gets another's contents.
+func (l *List[T]) Overwritten() { l.watched.V.endTimeline() }
 
 // Restore accepts any items.
 func (*List[T]) Restore(int) error { return nil }
