@@ -4,18 +4,16 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
-	"sync"
-	"sync/atomic"
+
+	"github.com/lockstep/lockstep/internal/base/crew"
 )
 
 // groupRun is one run of a group of parallel systems.
 type groupRun[W any, I comparable] struct {
-	world   *W
-	tick    *Tick[I]
-	jobs    []systemJob[W, I]
-	claimed atomic.Int32
-	helpers sync.WaitGroup
-	help    func() // made once, so that starting a goroutine allocates nothing
+	world *W
+	tick  *Tick[I]
+	jobs  []systemJob[W, I]
+	crew  crew.Crew
 }
 
 type systemJob[W any, I comparable] struct {
@@ -24,7 +22,7 @@ type systemJob[W any, I comparable] struct {
 }
 
 func (s *Schedule[W, I]) runGroup(group []System[W, I], w *W, t *Tick[I]) {
-	r := s.takeRun()
+	r := s.runs.Get()
 	r.jobs = r.jobs[:0]
 	for i := range group {
 		if group[i].enabled(w) {
@@ -41,27 +39,10 @@ func (s *Schedule[W, I]) runGroup(group []System[W, I], w *W, t *Tick[I]) {
 	s.runs.Put(r)
 }
 
-func (s *Schedule[W, I]) takeRun() *groupRun[W, I] {
-	r := s.runs.Get()
-	if r.help == nil {
-		r.help = func() {
-			defer r.helpers.Done()
-			r.work()
-		}
-	}
-	return r
-}
-
 // runTogether leaves no goroutine behind, even when it panics.
 func (r *groupRun[W, I]) runTogether(w *W, t *Tick[I]) {
 	r.world, r.tick = w, t
-	r.claimed.Store(0)
-	for range min(len(r.jobs), runtime.GOMAXPROCS(0)) - 1 { //lockstep:ignore any number of helpers gives the same world
-		r.helpers.Add(1)
-		go r.help() //lockstep:ignore the systems of a group share nothing that they write
-	}
-	r.work()
-	r.helpers.Wait()
+	r.crew.Run(r, len(r.jobs), len(r.jobs))
 	r.world, r.tick = nil, nil
 	for _, job := range r.jobs {
 		if job.failed != nil {
@@ -70,11 +51,8 @@ func (r *groupRun[W, I]) runTogether(w *W, t *Tick[I]) {
 	}
 }
 
-func (r *groupRun[W, I]) work() {
-	for i := int(r.claimed.Add(1)); i <= len(r.jobs); i = int(r.claimed.Add(1)) {
-		r.jobs[i-1].run(r.world, r.tick)
-	}
-}
+// Do runs one system of the group, for the crew.
+func (r *groupRun[W, I]) Do(task int) { r.jobs[task].run(r.world, r.tick) }
 
 func (j *systemJob[W, I]) run(w *W, t *Tick[I]) {
 	defer func() {

@@ -15,7 +15,7 @@ type tracker[L, G any] struct {
 	locals, globals writes
 	globalOwners    paged.Watch
 	parentsSeen     store.Revision
-	crew            crew[L, G]
+	parallel        parallel[L, G]
 	warm            bool // there has been a pass
 }
 
@@ -101,7 +101,7 @@ func (t *tracker[L, G]) compute(levels [][]kernel.Job, partial bool, locals []L,
 			}
 		}
 	}()
-	changed = t.crew.do(levels, pass[L, G]{run, locals, globals.Values.Rows(), stamps, stamp})
+	changed = t.parallel.run(levels, pass[L, G]{run, locals, globals.Values.Rows(), stamps, stamp})
 }
 
 // align gives globals exactly the given owners, in their order. New rows get

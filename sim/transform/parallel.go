@@ -2,9 +2,9 @@ package transform
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 
+	"github.com/lockstep/lockstep/internal/base/crew"
 	"github.com/lockstep/lockstep/internal/numeric/kernel"
 )
 
@@ -36,20 +36,18 @@ type task struct {
 	after int32
 }
 
-// crew spreads a large pass over goroutines, which end before it returns. Each
-// row is written by one of them, from rows that are finished.
-type crew[L, G any] struct {
-	pass        pass[L, G]
-	tasks       []task
-	taken, done atomic.Int32
-	changed     atomic.Bool
-	helpers     sync.WaitGroup
-	help        func() // made once, since a go statement with arguments allocates
-	self        *crew[L, G]
+// parallel spreads a large pass over a crew. Each row is written by one of its
+// goroutines, from rows that are finished.
+type parallel[L, G any] struct {
+	crew    crew.Crew
+	pass    pass[L, G]
+	tasks   []task
+	done    atomic.Int32
+	changed atomic.Bool
 }
 
-// do runs the levels in order, and reports whether any global changed.
-func (c *crew[L, G]) do(levels [][]kernel.Job, p pass[L, G]) (changed bool) {
+// run computes the levels in order, and reports whether any global changed.
+func (c *parallel[L, G]) run(levels [][]kernel.Job, p pass[L, G]) (changed bool) {
 	workers := workersFor(levels)
 	if workers < 2 {
 		for _, jobs := range levels {
@@ -65,35 +63,22 @@ func (c *crew[L, G]) do(levels [][]kernel.Job, p pass[L, G]) (changed bool) {
 			c.tasks = append(c.tasks, task{jobs[lo:min(lo+rowsPerTask, len(jobs))], after})
 		}
 	}
-	c.taken.Store(0)
 	c.done.Store(0)
 	c.changed.Store(false)
-	if c.self != c { // the first time, or the space has moved in memory
-		c.self, c.help = c, func() {
-			c.work()
-			c.helpers.Done()
-		}
-	}
-	c.helpers.Add(workers - 1)
-	for range workers - 1 {
-		go c.help() //lockstep:ignore workers write separate rows
-	}
-	c.work()
-	c.helpers.Wait()
+	c.crew.Run(c, len(c.tasks), workers)
 	c.pass = pass[L, G]{}
 	return c.changed.Load()
 }
 
-func (c *crew[L, G]) work() {
-	for i := int(c.taken.Add(1)) - 1; i < len(c.tasks); i = int(c.taken.Add(1)) - 1 {
-		for c.done.Load() < c.tasks[i].after {
-			runtime.Gosched()
-		}
-		if c.pass.run(c.tasks[i].jobs) {
-			c.changed.Store(true)
-		}
-		c.done.Add(1)
+// Do runs one task, for the crew.
+func (c *parallel[L, G]) Do(i int) {
+	for c.done.Load() < c.tasks[i].after {
+		runtime.Gosched()
 	}
+	if c.pass.run(c.tasks[i].jobs) {
+		c.changed.Store(true)
+	}
+	c.done.Add(1)
 }
 
 func workersFor(levels [][]kernel.Job) int {
@@ -105,5 +90,5 @@ func workersFor(levels [][]kernel.Job) int {
 	if rows < 2*rowsPerWorker || kernel.Checked {
 		return 1
 	}
-	return min(rows/rowsPerWorker, rows/len(levels)/rowsPerTask, runtime.GOMAXPROCS(0)) //lockstep:ignore any number of workers gives the same bits
+	return min(rows/rowsPerWorker, rows/len(levels)/rowsPerTask)
 }
