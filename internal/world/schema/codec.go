@@ -19,8 +19,8 @@ func (n *Node) marshal(b []byte) []byte {
 	case Array:
 		b = binary.AppendUvarint(b, uint64(n.Len))
 	case Struct:
-		b = binary.AppendUvarint(appendName(b, n.Name), uint64(len(n.Fields)))
-		for _, f := range n.Fields {
+		b = binary.AppendUvarint(appendName(b, n.Name), uint64(len(n.allFields())))
+		for _, f := range n.allFields() {
 			b = f.marshal(appendName(b, f.Name))
 		}
 	}
@@ -33,7 +33,7 @@ func (n *Node) marshal(b []byte) []byte {
 func appendName(b []byte, name string) []byte { return append(append(b, byte(len(name))), name...) }
 
 // Parse reads a stored schema. The names in it are identifiers, so they are
-// safe to print. Fields without state are left out.
+// safe to print. Fields of no bytes count only in its fingerprint.
 func Parse(data []byte) (Schema, error) {
 	p := parser{rest: data}
 	if v := p.number(math.MaxInt8); p.err == nil && v != schemaVersion {
@@ -104,13 +104,16 @@ func (p *parser) node(depth int) *Node {
 	case Struct:
 		n.Name = p.name()
 		for left := p.number(len(p.rest)); left > 0 && p.err == nil; left-- {
+			f := Field{p.name(), p.node(depth + 1)}
+			n.declared = append(n.declared, f)
 			// Dropping empty fields keeps a walk proportional to the bytes walked.
-			if f := (Field{p.name(), p.node(depth + 1)}); !f.Plain || f.Size > 0 {
+			if !f.Plain || f.Size > 0 {
 				n.Fields = append(n.Fields, f)
 			}
 		}
 	case Column, List, Events:
-		if n.Elem = p.node(depth + 1); !n.Elem.Plain {
+		n.Elem = p.node(depth + 1)
+		if !n.Elem.Plain {
 			p.fail("a container holds a container")
 		}
 	case Entities:

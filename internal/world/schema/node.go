@@ -51,6 +51,10 @@ type Node struct {
 	Elem   *Node   // of an Array, Column, List or Events
 	Fields []Field // of a Struct
 
+	// declared also has the fields that Parse left out of Fields. They hold no
+	// bytes, but an array among them is part of the shape.
+	declared []Field
+
 	// Set by Measure.
 	Plain bool // no container inside
 	Size  int  // canonical bytes outside containers
@@ -61,6 +65,13 @@ type Node struct {
 type Field struct {
 	Name string
 	*Node
+}
+
+func (n *Node) allFields() []Field {
+	if n.declared != nil {
+		return n.declared
+	}
+	return n.Fields
 }
 
 var scalarSize = [Entity + 1]int{
@@ -99,7 +110,7 @@ func (n *Node) Fingerprint() uint64 { return xxhash.Sum64(n.appendShape(nil)) }
 
 func (n *Node) appendShape(b []byte) []byte {
 	if n.Kind == Struct {
-		for _, f := range n.Fields {
+		for _, f := range n.allFields() {
 			b = f.appendShape(b)
 		}
 		return b

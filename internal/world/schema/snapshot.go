@@ -90,7 +90,8 @@ func (r *Reader) Rows(elem *Node) (int, []byte) {
 	if count > MaxRows {
 		r.err = fmt.Errorf("an array has %d rows, and the limit is %d", count, MaxRows)
 	}
-	if b = r.Values(elem, int(count)); r.err != nil {
+	b = r.Values(elem, int(count))
+	if r.err != nil {
 		return 0, nil
 	}
 	return int(count), b

@@ -190,7 +190,7 @@ func holdsNonState(t reflect.Type) bool {
 		return holdsNonState(t.Elem())
 	case reflect.Struct:
 		for i := range t.NumField() {
-			if holdsNonState(t.Field(i).Type) {
+			if f := t.Field(i); f.Name != "_" && holdsNonState(f.Type) {
 				return true
 			}
 		}
