@@ -21,20 +21,24 @@ const (
 //
 //   - a world decoded from the tick before steps to the same state,
 //   - so does a world that mispredicted and was rolled back by 1 to 4 ticks,
+//   - emptying the caches, all of them or some at random, changes nothing,
 //   - no write escaped change tracking, and the checksum is right without caches,
 //   - the owner of every row is alive.
 //
 // The error names the tick, the system and the fields. Systems have names if
-// they are in a [sim.Schedule], or if Step calls the tick's AfterSystem.
+// they are in a [sim.Schedule], or if Step calls the tick's AfterSystem. It
+// also names a cache that is to blame, which it finds by playing the same ticks
+// again without each.
 func Sync[W any, I comparable](g sim.Game[W, I], s Script[W, I]) error {
 	runner, director, err := prepare(g, s)
 	if err != nil {
 		return err
 	}
-	c := checker{runner: runner, setup: match.Setup(s.Match)}
-	if err := c.start(); err != nil {
+	c, err := newChecker[W, I](runner, s.Match)
+	if err != nil {
 		return err
 	}
+	var ticks []played
 	for {
 		t, err := director.next(c.straight)
 		if t == nil {
@@ -45,8 +49,9 @@ func Sync[W any, I comparable](g sim.Game[W, I], s Script[W, I]) error {
 		wrong.Commands = nil
 		slot := int(t.Number % int64(s.Match.Slots))
 		copy(wrong.Inputs[slot*runner.Game.InputSize:], director.randomInput())
-		if err := c.check(t, wrong); err != nil {
-			return err
+		ticks = append(ticks, played{t, wrong})
+		if err := c.check(played{t, wrong}); err != nil {
+			return blameCaches(g, s.Match, ticks, err)
 		}
 	}
 }
@@ -56,6 +61,8 @@ type checker struct {
 	runner *match.Runner
 	setup  match.Setup
 	schema *inspect.Schema
+
+	emptySomeCaches func(match.World)
 
 	straight match.World // only ever steps forward
 	tracked  match.World // follows it by snapshots, so it misses untracked writes
@@ -78,6 +85,11 @@ type stage struct {
 	world  []byte
 }
 
+func newChecker[W any, I comparable](runner *match.Runner, m sim.Match) (*checker, error) {
+	c := &checker{runner: runner, setup: match.Setup(m), emptySomeCaches: cacheEmptier[W, I](m.Seed)}
+	return c, c.start()
+}
+
 func (c *checker) start() (err error) {
 	if c.schema, err = inspect.Open(c.runner.Game.Schema); err != nil {
 		return err
@@ -96,8 +108,8 @@ func (c *checker) start() (err error) {
 	return c.checkWorld(first)
 }
 
-func (c *checker) check(t, wrong *match.Tick) error {
-	previous := c.recent[len(c.recent)-1]
+func (c *checker) check(p played) error {
+	t, previous := p.right, c.recent[len(c.recent)-1]
 	r, err := c.stepStraight(t)
 	if err != nil {
 		return err
@@ -121,9 +133,11 @@ func (c *checker) check(t, wrong *match.Tick) error {
 		return err
 	}
 
-	_ = c.rolled.Step(wrong, nil) // a wrong prediction is allowed to panic
+	_ = c.rolled.Step(p.wrong, nil) // a wrong prediction is allowed to panic
 	span := c.recent[max(len(c.recent)-2-int(t.Number%maxDepth), 0):]
 	span[0].snapshot.CopyTo(c.rolled)
+	// The straight world keeps all its caches, and a decoded one has none.
+	c.emptySomeCaches(c.rolled)
 	for _, r := range span[1:] {
 		// Tracing makes a schedule serial, so some rollbacks go without it.
 		if err := c.repeat(c.rolled, r, t.Number%3 != 0, "gave another result after a rollback"); err != nil {

@@ -1,0 +1,48 @@
+package simtest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
+	"github.com/lockstep/lockstep/internal/world/state"
+	"github.com/lockstep/lockstep/sim"
+)
+
+// played is a tick of the script, and the wrong prediction that preceded it.
+type played struct{ right, wrong *match.Tick }
+
+// cacheEmptier returns a function that empties caches at random. It has a
+// generator of its own, so that adding a cache does not change a script's inputs.
+func cacheEmptier[W any, I comparable](seed uint64) func(match.World) {
+	plan, _ := state.For[W]() // the game was validated
+	r := rand.New(rand.NewPCG(seed, 0))
+	return func(w match.World) { plan.EmptySomeCaches(bind.Typed[W, I](w), r) }
+}
+
+// blameCaches adds to the failure of these ticks the caches that caused it, if any did.
+func blameCaches[W any, I comparable](g sim.Game[W, I], m sim.Match, ticks []played, failure error) error {
+	plan, _ := state.For[W]() // the game was validated
+	guilty := plan.BlameCaches(func(beforeStep func(*W)) bool {
+		hooked := g
+		hooked.Step = func(w *W, t *sim.Tick[I]) {
+			beforeStep(w)
+			g.Step(w, t)
+		}
+		runner, _ := bind.Game(hooked)
+		c, err := newChecker[W, I](runner, m)
+		for i := 0; i < len(ticks) && err == nil; i++ {
+			err = c.check(ticks[i])
+		}
+		return err != nil
+	})
+	switch len(guilty) {
+	case 0:
+		return failure
+	case 1:
+		return fmt.Errorf("the cache %s changes a result: %w", guilty[0], failure)
+	}
+	return fmt.Errorf("the caches %s together change a result: %w", strings.Join(guilty, " and "), failure)
+}
