@@ -126,7 +126,8 @@ func TestParallelSystemsOverlapAndPanicOnTheCaller(t *testing.T) {
 		},
 		func() {
 			meet <- fail
-			if finished++; fail {
+			finished++
+			if fail {
 				panic("later in the order")
 			}
 		})

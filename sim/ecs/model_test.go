@@ -104,7 +104,8 @@ func (m *machine) loop(a, b, f int, join bool, depth int) {
 			row.stamp = stamp
 			visit(e, r.Second.N)
 			row.value++
-			if r.First.N++; stopped {
+			r.First.N++
+			if stopped {
 				break
 			}
 		}

@@ -65,7 +65,8 @@ func (ed *editor[L, G]) edit(t *testing.T) {
 		ed.globals.Remove(e)
 	case 14:
 		for _, l := range ed.locals.Each() {
-			if *l = ed.random(r); r.IntN(20) == 0 {
+			*l = ed.random(r)
+			if r.IntN(20) == 0 {
 				break
 			}
 		}

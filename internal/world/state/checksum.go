@@ -51,7 +51,8 @@ func (p *Plan[W]) Checksum(w, like *W) uint64 {
 		for page, id := range a.Seal() {
 			sum, ok := a.Hash(page, id)
 			if !ok {
-				if sum, ok = other.Hash(page, id); !ok {
+				sum, ok = other.Hash(page, id)
+				if !ok {
 					sum = b.hashPage(pt, a, page)
 				}
 				a.SetHash(page, sum)

@@ -63,7 +63,8 @@ func (c *Column[T]) Row(h Handle) (int, bool) {
 func (c *Column[T]) Get(h Handle) (v T, ok bool) {
 	// This repeats candidate in order to stay small enough to inline.
 	if sparse := c.sparse.V.Rows(); uint(uint32(h)-1) < uint(len(sparse)) {
-		if h = Handle(sparse[uint32(h)-1]) - h&generationBits - 1; h < MaxEntities {
+		h = Handle(sparse[uint32(h)-1]) - h&generationBits - 1
+		if h < MaxEntities {
 			return c.Values.Rows()[h], true
 		}
 	}
