@@ -2,7 +2,6 @@ package simtest
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -18,8 +17,8 @@ type played struct{ right, wrong *match.Tick }
 // generator of its own, so that adding a cache does not change a script's inputs.
 func cacheEmptier[W any, I comparable](seed uint64) func(match.World) {
 	plan, _ := state.For[W]() // the game was validated
-	r := rand.New(rand.NewPCG(seed, 0))
-	return func(w match.World) { plan.EmptySomeCaches(bind.Typed[W, I](w), r) }
+	r := sim.NewRand(^seed)
+	return func(w match.World) { plan.EmptySomeCaches(bind.Typed[W, I](w), r.Uint64) }
 }
 
 // blameCaches adds to the failure of these ticks the caches that caused it, if any did.

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"math/rand/v2"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -79,9 +78,9 @@ const emptyOneIn = 32
 
 // EmptySomeCaches empties each cache of w with a small probability. A test calls
 // it before a step. It draws nothing if W has no caches.
-func (p *Plan[W]) EmptySomeCaches(w *W, r *rand.Rand) {
+func (p *Plan[W]) EmptySomeCaches(w *W, random func() uint64) {
 	for _, c := range p.caches {
-		if r.Uint64()%emptyOneIn == 0 {
+		if random()%emptyOneIn == 0 {
 			c.swap(unsafe.Pointer(w), nil)
 		}
 	}
