@@ -69,7 +69,9 @@ type Config struct {
 	// OnResult is called once for each match that started, when its files are
 	// whole. Calls for different rooms may overlap. It must not close the server.
 	OnResult func(Result)
-	// Logger receives the log. Nil logs nothing.
+	// Logger receives the log, in order and from a goroutine of the server's own,
+	// so it holds up no match. If it falls 4,096 lines behind, lines are lost and
+	// counted. Nil logs nothing.
 	Logger *slog.Logger
 }
 

@@ -2,6 +2,8 @@ package server
 
 import (
 	"errors"
+	"fmt"
+	"net"
 
 	"github.com/lockstep/lockstep/net/internal/link"
 	"github.com/lockstep/lockstep/net/internal/room"
@@ -14,15 +16,17 @@ type connection struct {
 	link           wire.Link
 	member         *room.Member
 	slot, maxFrame int
+	dismissed      bool // the machine has closed it; under host.mu
 }
 
 // connect joins a client to the machine. The caller holds h.mu.
 func (h *host) connect(l wire.Link, hello *wire.Hello, a room.Admission) (*connection, error) {
-	member, err := h.machine.Join(h.server.now(), countedLink{l, &h.sent}, hello, a)
+	c := &connection{host: h, link: l, maxFrame: h.machine.MaxFrame()}
+	member, err := h.machine.Join(h.server.now(), outlet{l, c}, hello, a)
 	if err != nil {
 		return nil, err
 	}
-	c := &connection{host: h, link: l, member: member, slot: member.Slot(), maxFrame: h.machine.MaxFrame()}
+	c.member, c.slot = member, member.Slot()
 	h.connections[c] = struct{}{}
 	h.indexSecrets(a.Secret)
 	return c, nil
@@ -52,15 +56,20 @@ func (s *Server) forget(secrets map[wire.Secret]struct{}) {
 	}
 }
 
-// countedLink counts the datagrams that a machine sends.
-type countedLink struct {
+// outlet is a connection's link as the machine gets it. It notes what the machine does.
+type outlet struct {
 	wire.Link
-	sent *flow
+	of *connection
 }
 
-func (l countedLink) Datagram(b []byte) {
-	l.sent.add(b)
-	l.Link.Datagram(b)
+func (o outlet) Datagram(b []byte) {
+	o.of.host.sent.add(b)
+	o.Link.Datagram(b)
+}
+
+func (o outlet) Close(code wire.Code, reason string) {
+	o.of.dismissed = true
+	o.Link.Close(code, reason)
 }
 
 func (c *connection) Datagram(b []byte) {
@@ -84,7 +93,14 @@ func (c *connection) ended(end link.End) {
 	}
 	// A client that gave up on a silent connection means to come back.
 	final := end.Violation || closed && why.Code != wire.Timeout
+	// QUIC's idle timer races with the room's, and the first to fire is counted.
+	// After a stall of our own, the silence was not the client's.
+	lost, ok := errors.AsType[net.Error](end.Err)
+	silent := ok && lost.Timeout() && !h.server.watchdog.stoodStill(h.server.now(), link.IdleTimeout)
 	h.do(func() {
+		if silent && !c.dismissed {
+			h.kicked(c.slot, wire.Timeout, fmt.Sprintf("the server heard nothing for %v", link.IdleTimeout))
+		}
 		delete(h.connections, c)
 		h.machine.Disconnected(h.server.now(), c.member, final)
 	})

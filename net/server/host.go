@@ -27,6 +27,7 @@ type host struct {
 	files   *archive.Archive
 	work    sync.WaitGroup // the machine's background jobs
 	over    atomic.Bool    // takes no new clients
+	turns   atomic.Uint64  // odd while do holds mu, for the watchdog
 	wake    chan struct{}
 
 	mu             sync.Mutex
@@ -46,9 +47,11 @@ var errOver = errors.New("the room is over")
 
 func newHost(s *Server, name string, c RoomConfig, created bool) *host {
 	log := s.log.With("room", name)
+	files := archive.New(s.config.Record, name, log)
+	files.OnFailure(s.metrics.recordErrors.Inc)
 	return &host{
 		server: s, name: name, config: c, created: created, log: log,
-		files:       archive.New(s.config.Record, name, log),
+		files:       files,
 		wake:        make(chan struct{}, 1),
 		due:         s.now() + cmp.Or(c.StartTimeout, 10*time.Minute),
 		connections: map[*connection]struct{}{},
@@ -126,6 +129,8 @@ func (h *host) do(f func()) {
 	if h.ended {
 		return
 	}
+	h.turns.Add(1)
+	defer h.turns.Add(1)
 	defer func() {
 		if v := recover(); v != nil {
 			h.crash(v, debug.Stack())

@@ -20,9 +20,12 @@ type Stats struct {
 	Connections, Rooms, Players, Spectators int
 	// RoomsUsed counts the rooms that a player has ever joined.
 	RoomsUsed int64
-	// Healthy reports that the server reads its socket, and Ready that it also
-	// takes new rooms.
+	// Healthy reports that the server reads its socket and has no stuck room, and
+	// Ready that it also takes new rooms.
 	Healthy, Ready bool
+	// StuckRooms counts the rooms that have been busy with one event for 5 s,
+	// which is a fault of the server. Their players are frozen.
+	StuckRooms int
 }
 
 // Stats returns the server's state. The numbers of players and spectators may be
@@ -30,10 +33,11 @@ type Stats struct {
 func (s *Server) Stats() Stats {
 	stats := Stats{Players: int(s.metrics.players.Load()), Spectators: int(s.metrics.spectators.Load())}
 	stats.Connections, _, _ = s.gate.Stats()
+	stats.StuckRooms = s.watchdog.stuckRooms()
 	select {
 	case <-s.gate.Done():
 	default:
-		stats.Healthy = true
+		stats.Healthy = stats.StuckRooms == 0
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -45,19 +49,22 @@ func (s *Server) Stats() Stats {
 // Handler returns an HTTP handler for operators: Prometheus metrics at /metrics,
 // and /healthz and /readyz, which answer 200 or 503. It has no access control.
 func (s *Server) Handler() http.Handler {
-	probe := func(good func() bool) http.HandlerFunc {
+	probe := func(good func(Stats) bool) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
-			if good() {
+			switch stats := s.Stats(); {
+			case good(stats):
 				io.WriteString(w, "ok\n")
-			} else {
+			case stats.StuckRooms > 0:
+				http.Error(w, "a room is stuck", http.StatusServiceUnavailable)
+			default:
 				http.Error(w, "stopping", http.StatusServiceUnavailable)
 			}
 		}
 	}
 	mux := http.NewServeMux()
 	mux.Handle("GET /metrics", promhttp.HandlerFor(s.metrics.registry, promhttp.HandlerOpts{}))
-	mux.Handle("GET /healthz", probe(func() bool { return s.Stats().Healthy }))
-	mux.Handle("GET /readyz", probe(func() bool { return s.Stats().Ready }))
+	mux.Handle("GET /healthz", probe(func(s Stats) bool { return s.Healthy }))
+	mux.Handle("GET /readyz", probe(func(s Stats) bool { return s.Ready }))
 	return mux
 }
 
@@ -85,6 +92,7 @@ func newMetrics(s *Server) *metrics {
 
 	gauge("connections", "Open connections.", func(s Stats) int { return s.Connections })
 	gauge("rooms", "Rooms that exist.", func(s Stats) int { return s.Rooms })
+	gauge("stuck_rooms", "Rooms that have been busy with one event for 5 s.", func(s Stats) int { return s.StuckRooms })
 	gauge("players", "Connected players.", func(s Stats) int { return s.Players })
 	gauge("spectators", "Connected spectators.", func(s Stats) int { return s.Spectators })
 	m.ticks = counter("ticks_total", "Confirmed ticks.")
@@ -95,9 +103,9 @@ func newMetrics(s *Server) *metrics {
 	m.repairs = counter("repairs_total", "Diverged clients that were sent a world.")
 	m.recordErrors = counter("record_errors_total", "Matches with a replay or report that could not be written.")
 	m.sent = counter("sent_datagrams_total", "Datagrams that rooms sent.")
-	m.sentBytes = counter("sent_datagram_bytes_total", "Their bytes, without QUIC's.")
+	m.sentBytes = counter("sent_datagram_bytes_total", "Bytes in the datagrams that rooms sent, without QUIC's overhead.")
 	m.received = counter("received_datagrams_total", "Datagrams that rooms received.")
-	m.receivedBytes = counter("received_datagram_bytes_total", "Their bytes, without QUIC's.")
+	m.receivedBytes = counter("received_datagram_bytes_total", "Bytes in the datagrams that rooms received, without QUIC's overhead.")
 	m.lateness = add.NewHistogram(prometheus.HistogramOpts{
 		Name: "tick_lateness_seconds", Help: "How long after its scheduled time a room's tick was handled.",
 		Buckets: prometheus.ExponentialBuckets(0.0005, 2, 12),
@@ -106,6 +114,8 @@ func newMetrics(s *Server) *metrics {
 		func() float64 { _, sent, _ := s.gate.Stats(); return float64(sent) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "received_bytes_total", Help: "UDP payload received on connections."},
 		func() float64 { _, _, received := s.gate.Stats(); return float64(received) })
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "lost_log_lines_total", Help: "Log lines that were dropped because the log was stalled or broken."},
+		func() float64 { return float64(s.log.Lost()) })
 
 	// Series that start at zero let an alert see the first increase.
 	m.refusals = add.NewCounterVec(prometheus.CounterOpts{Name: "refusals_total", Help: "Clients refused or disconnected."}, []string{"reason"})
@@ -149,11 +159,4 @@ func (f *flow) flush(datagrams, bytes prometheus.Counter) {
 	datagrams.Add(float64(f.datagrams))
 	bytes.Add(float64(f.bytes))
 	*f = flow{}
-}
-
-func (m *metrics) finished(r Result) {
-	m.matches.WithLabelValues(string(r.Outcome)).Inc()
-	if r.RecordError != nil {
-		m.recordErrors.Inc()
-	}
 }

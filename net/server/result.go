@@ -62,7 +62,7 @@ func (h *host) conclude(recordError error) {
 	for _, d := range h.result.Desyncs {
 		r.Desyncs = append(r.Desyncs, Desync{Tick: d.Tick, Slots: d.Slots, Report: h.files.ReportOf(d.Tick)})
 	}
-	h.server.metrics.finished(r)
+	h.server.metrics.matches.WithLabelValues(string(r.Outcome)).Inc()
 	h.log.Info("match ended", "outcome", string(r.Outcome), "reason", r.Reason, "ticks", r.Ticks,
 		"agreed", r.Agreed, "checksum", fmt.Sprintf("%016x", r.Checksum), "desyncs", len(r.Desyncs), "replay", r.Replay)
 	if h.server.config.OnResult == nil {
@@ -73,5 +73,6 @@ func (h *host) conclude(recordError error) {
 			h.log.Error("OnResult panicked", "panic", v, "stack", string(debug.Stack()))
 		}
 	}()
+	h.server.log.Flush() // the program may exit there
 	h.server.config.OnResult(r)
 }

@@ -122,10 +122,16 @@ func (s *Server) resume(link wire.Link, hello *wire.Hello, a room.Admission) (*c
 var errGone = wire.Errorf(wire.Gone, "cannot resume: the slot is no longer held, the match is over, or the server was restarted")
 
 // drain refuses new rooms from now on, and returns those that exist.
-func (s *Server) drain() (hosts []*host) {
+func (s *Server) drain() []*host {
+	s.mu.Lock()
+	s.draining = true
+	s.mu.Unlock()
+	return s.allHosts()
+}
+
+func (s *Server) allHosts() (hosts []*host) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.draining = true
 	for _, named := range s.rooms {
 		hosts = append(hosts, named...)
 	}

@@ -10,7 +10,6 @@ package server
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -20,19 +19,22 @@ import (
 
 	"github.com/lockstep/lockstep/net/internal/certs"
 	"github.com/lockstep/lockstep/net/internal/gate"
+	"github.com/lockstep/lockstep/net/internal/spool"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
 // Server is a running server. Its methods are safe for concurrent use.
 type Server struct {
 	config       Config
-	log          *slog.Logger
+	log          spool.Log
 	refusalLog   *rate.Limiter
 	metrics      *metrics
 	epoch        time.Time
 	socket       net.PacketConn
 	certificates certs.Source
 	gate         *gate.Gate
+	watchdog     watchdog
+	watching     sync.WaitGroup
 
 	closed    context.Context
 	cancel    context.CancelFunc
@@ -54,13 +56,14 @@ func Listen(c Config) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{
-		config: c, log: c.Logger, refusalLog: rate.NewLimiter(10, 50), epoch: time.Now(),
+		config: c, log: spool.New(c.Logger), refusalLog: rate.NewLimiter(10, 50), epoch: time.Now(),
 		rooms: map[string][]*host{}, secrets: map[wire.Secret]*host{},
 	}
+	defer s.log.Flush()
 	s.metrics = newMetrics(s)
 	var err error
 	if c.CertFile != "" {
-		s.certificates, err = certs.Files(c.CertFile, c.KeyFile, s.log)
+		s.certificates, err = certs.Files(c.CertFile, c.KeyFile, s.log.Logger)
 	} else {
 		s.certificates, err = certs.SelfSigned(c.KeyFile)
 	}
@@ -70,6 +73,7 @@ func Listen(c Config) (*Server, error) {
 	if s.socket, err = c.bind(); err != nil {
 		return nil, err
 	}
+	s.watchdog.lookedAt = s.now()
 	s.closed, s.cancel = context.WithCancel(context.Background())
 	s.gate, err = gate.Listen(s.socket, gate.Config{
 		Certificates:   s.certificates,
@@ -88,6 +92,7 @@ func Listen(c Config) (*Server, error) {
 	if !isLoopback(s.Addr()) && gate.SmallBuffer(s.socket) {
 		s.log.Warn("the UDP receive buffer is small, so packets may be lost under load; set net.core.rmem_max and net.core.wmem_max to 7500000")
 	}
+	s.watching.Go(s.watch)
 	return s, nil
 }
 
@@ -136,7 +141,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 
 // Close ends every match at once. When it returns, the replays are whole, every
 // result is delivered, and no goroutine of the server is left, unless a referee
-// is still inside the game's code after 2 s.
+// is still inside the game's code after 2 s or the log has stalled.
 func (s *Server) Close() (err error) {
 	s.closeOnce.Do(func() {
 		for _, h := range s.drain() {
@@ -145,7 +150,9 @@ func (s *Server) Close() (err error) {
 		s.cancel()
 		s.gate.Close()
 		s.hosts.Wait()
+		s.watching.Wait()
 		err = s.unbind()
+		s.log.Flush()
 	})
 	return err
 }

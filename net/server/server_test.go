@@ -196,28 +196,14 @@ func TestBrokenRefereesDelayNoOtherRoom(t *testing.T) {
 	}
 }
 
-// trap is a log handler that panics under the lock of the room that logs through it.
-type trap struct {
-	slog.Handler
-	armed bool
-}
-
-func (trap) Enabled(context.Context, slog.Level) bool { return true }
-func (h trap) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return trap{h.Handler, attrs[0].Value.String() == "trapped"}
-}
-func (h trap) Handle(_ context.Context, r slog.Record) error {
-	if h.armed && r.Message == "joined" {
-		panic("inside the room")
-	}
-	return nil
-}
-
 func TestPanicInARoomEndsThatRoomAlone(t *testing.T) {
 	t.Parallel()
-	s := nettest.Listen(t, server.Config{Logger: slog.New(trap{Handler: slog.DiscardHandler})})
+	s := nettest.Listen(t, server.Config{})
 	other := nettest.Join(t, s.URL(), game, client.Config{Players: 1})
-	wantError(t, nettest.Join(t, s.URL(), game, client.Config{Room: "trapped", Players: 1}).Wait(), client.Failed, "the room failed")
+	trapped := nettest.Join(t, s.URL(), game, client.Config{Room: "trapped", Players: 1})
+	trapped.Advance(1)
+	s.InRoom("trapped", func() { panic("inside the room") })
+	wantError(t, trapped.Wait(), client.Failed, "the room failed")
 	other.Advance(20)
 	nettest.Await(t, "the room to be freed", func() bool { return s.Stats().Rooms == 1 })
 }

@@ -24,6 +24,7 @@ const (
 type Archive struct {
 	dir, label string
 	log        *slog.Logger
+	onFailure  func()
 	work       sync.WaitGroup
 
 	mu      sync.Mutex
@@ -47,7 +48,15 @@ func New(dir, label string, log *slog.Logger) *Archive {
 	if dir == "" {
 		return nil
 	}
-	return &Archive{dir: dir, label: label, log: log, reports: map[int64]string{}}
+	return &Archive{dir: dir, label: label, log: log, onFailure: func() {}, reports: map[int64]string{}}
+}
+
+// OnFailure has f called as soon as the first file fails. It must come before
+// any other call.
+func (a *Archive) OnFailure(f func()) {
+	if a != nil {
+		a.onFailure = f
+	}
 }
 
 // Begin ends the current replay and starts one whose first world is that of
@@ -183,6 +192,7 @@ func (a *Archive) fail(err error) {
 	}
 	a.mu.Unlock()
 	if first {
+		a.onFailure()
 		a.log.Error("recording failed; the match goes on", "error", err)
 	}
 }

@@ -293,7 +293,7 @@ func (r *Room) kick(m *Member, code wire.Code, format string, args ...any) {
 func (r *Room) expire() {
 	for _, m := range r.members {
 		if r.now-m.heardAt > r.config.Timeout {
-			r.close(m, wire.Timeout, fmt.Sprintf("the server heard nothing for %v", r.config.Timeout))
+			r.kick(m, wire.Timeout, "the server heard nothing for %v", r.config.Timeout)
 		}
 	}
 	for i := range r.seats {

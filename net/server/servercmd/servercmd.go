@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/internal/tool/cli"
+	"github.com/lockstep/lockstep/net/internal/spool"
 	"github.com/lockstep/lockstep/net/server"
 )
 
@@ -29,6 +30,7 @@ func Main(referees ...server.Referee) {
 	if _, set := os.LookupEnv(noOffload); !set {
 		os.Setenv(noOffload, "true")
 	}
+	outliveTheTerminal()
 	cli.Main(command(referees))
 }
 
@@ -58,7 +60,12 @@ Replays are closed whole either way.`,
 }
 
 func (o *options) serve(cmd *cobra.Command) error {
-	urgent, log := cli.Urgent(cmd.Context()), o.config.Logger
+	// The command's own lines share the server's queue, or a stalled log would
+	// keep a signal from starting the drain.
+	spooled := spool.New(o.config.Logger)
+	defer spooled.Flush()
+	o.config.Logger = spooled.Logger
+	urgent, log := cli.Urgent(cmd.Context()), spooled.Logger
 	s, err := server.Listen(o.config)
 	if err != nil {
 		return err
@@ -109,8 +116,9 @@ func (o *options) serve(cmd *cobra.Command) error {
 var errSocket = errors.New("the UDP socket failed")
 
 // watchSocket ends a server that can no longer hear, so that it gets restarted.
+// One stuck room is no reason to end the others.
 func watchSocket(ctx context.Context, s *server.Server, stop context.CancelCauseFunc) {
-	for s.Stats().Healthy {
+	for stats := s.Stats(); stats.Healthy || stats.StuckRooms > 0; stats = s.Stats() {
 		select {
 		case <-ctx.Done():
 			return

@@ -49,10 +49,19 @@ type process struct {
 
 func start(t *testing.T, env []string, args ...string) *process {
 	t.Helper()
+	return startLoggingTo(t, nil, env, args...)
+}
+
+// startLoggingTo gives the server stderr, if that is not nil, in place of the process's log.
+func startLoggingTo(t *testing.T, stderr *os.File, env []string, args ...string) *process {
+	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), nettest.Patience)
 	p := &process{dir: t.TempDir()}
 	p.Cmd = exec.CommandContext(ctx, os.Args[0], append([]string{"--listen", "127.0.0.1:0", "--record", p.dir}, args...)...)
 	p.Env, p.Stderr = append(append(os.Environ(), "BE_THE_SERVER=1"), env...), &p.log
+	if stderr != nil {
+		p.Stderr = stderr
+	}
 	_, err1 := p.StdinPipe()
 	stdout, err2 := p.StdoutPipe()
 	if err := errors.Join(err1, err2, p.Start()); err != nil {

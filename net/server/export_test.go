@@ -1,0 +1,18 @@
+package server
+
+import "time"
+
+// InRoom runs f as a room runs its own code, under its lock.
+func (s *Server) InRoom(name string, f func()) {
+	s.mu.Lock()
+	h := s.open(name)
+	s.mu.Unlock()
+	h.do(f)
+}
+
+// Watch makes the watchdog take at once the looks of a span of time.
+func (s *Server) Watch(span time.Duration) {
+	for range span / watchInterval {
+		s.look(s.now())
+	}
+}
