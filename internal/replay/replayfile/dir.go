@@ -51,13 +51,3 @@ func CheckDir(dir string) error {
 	_, err = f.WriteString(replayFormat.magic)
 	return cmp.Or(err, f.Close(), os.Remove(f.Name()))
 }
-
-// syncAndClose puts a finished file on the disk. A file system that cannot
-// sync is no reason to fail.
-func syncAndClose(f *os.File) error {
-	err := f.Sync()
-	if errors.Is(err, errors.ErrUnsupported) {
-		err = nil
-	}
-	return cmp.Or(err, f.Close())
-}

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/base/durable"
 	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
 )
@@ -66,7 +67,7 @@ func Create(dir string, h Header, onError func(error)) (*Recorder, error) {
 		os.Remove(f.Name())
 		return nil, err
 	}
-	return startRecorder(f.Name(), w, func() error { return syncAndClose(f) }, onError), nil
+	return startRecorder(f.Name(), w, func() error { return durable.Close(f) }, onError), nil
 }
 
 func startRecorder(path string, w *Writer, closeFile func() error, onError func(error)) *Recorder {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/lockstep/lockstep/internal/base/durable"
 	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
 )
@@ -56,7 +57,7 @@ func SaveReport(dir, label string, report *match.Report) (path string, err error
 		return "", err
 	}
 	_, err = f.Write(file)
-	if err = cmp.Or(err, syncAndClose(f)); err != nil {
+	if err = cmp.Or(err, durable.Close(f)); err != nil {
 		os.Remove(f.Name())
 		return "", err
 	}
