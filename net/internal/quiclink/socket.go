@@ -34,14 +34,21 @@ func (d *Dialer) socket(server *net.UDPAddr) (*socket, error) {
 func (s *socket) ReadFrom(b []byte) (int, net.Addr, error) {
 	for {
 		n, from, err := s.read(b)
-		// Anyone can forge the ICMP message behind such an error, and a router
-		// may send one for a moment. After the handshake only silence counts.
-		if _, icmp := errors.AsType[*os.SyscallError](err); icmp && s.own != nil && s.established.Load() {
+		if s.passing(err) {
 			continue
 		}
 		s.dialer.received.Add(int64(max(n, 0)))
 		return n, from, err
 	}
+}
+
+// passing reports whether an error is no reason to end the connection. The system
+// hands an ICMP message to the next read or write, whichever that is. Anyone can
+// forge one, and a router may send them for a moment, so after the handshake only
+// silence counts.
+func (s *socket) passing(err error) bool {
+	_, system := errors.AsType[*os.SyscallError](err)
+	return system && s.own != nil && s.established.Load()
 }
 
 func (s *socket) read(b []byte) (int, net.Addr, error) {
@@ -56,10 +63,34 @@ func (s *socket) WriteTo(b []byte, to net.Addr) (n int, err error) {
 	if s.own == nil {
 		n, err = s.PacketConn.WriteTo(b, to)
 	} else {
-		n, err = s.own.Write(b)
+		n, err = s.write(b)
 	}
 	s.dialer.sent.Add(int64(max(n, 0)))
 	return n, err
+}
+
+// write fails only if a new socket would do better, since QUIC ends the
+// connection at the first error. Otherwise the packet counts as lost.
+func (s *socket) write(b []byte) (int, error) {
+	n, err := s.own.Write(b)
+	if s.passing(err) {
+		n, err = s.own.Write(b) // that error may have been about an earlier packet
+	}
+	if s.passing(err) && !s.moved() {
+		return len(b), nil
+	}
+	return n, err
+}
+
+// moved reports whether the way to the server now starts from another address,
+// as after a change of networks. Asking sends nothing.
+func (s *socket) moved() bool {
+	fresh, err := net.DialUDP("udp", nil, s.own.RemoteAddr().(*net.UDPAddr))
+	if err != nil {
+		return false
+	}
+	defer fresh.Close()
+	return !fresh.LocalAddr().(*net.UDPAddr).IP.Equal(s.own.LocalAddr().(*net.UDPAddr).IP)
 }
 
 func (s *socket) Close() error {
