@@ -73,7 +73,7 @@ type Config struct {
 }
 
 // ReadTokenFile returns the token in a text file, without a byte order mark and
-// the white space around it.
+// the white space around it. The file is UTF-8, or UTF-16 with a mark.
 func ReadTokenFile(path string) (string, error) {
 	token, err := secret.ReadFile(path)
 	if err != nil {

@@ -1,22 +1,34 @@
-// Package secret reads keys and tokens from files, whichever editor or shell
-// wrote them. Its errors never quote a file's contents.
+// Package secret reads keys, tokens and certificates from files, whichever
+// editor or shell wrote them. Its errors quote nothing that is secret.
 package secret
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// MaxFileSize is the size of the largest file that ReadFile accepts.
+// MaxFileSize is the size of the largest file that is read.
 const MaxFileSize = 1 << 20
 
 // ReadFile returns the text of a file without its byte order mark and the white
-// space around it. UTF-16, which Windows PowerShell writes, becomes UTF-8.
+// space around it. UTF-16 with a mark, which Windows PowerShell writes, becomes UTF-8.
 func ReadFile(path string) ([]byte, error) {
+	b, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkEncoding(path, b); err != nil {
+		return nil, err
+	}
+	return b, nil
+}
+
+func read(path string) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -29,23 +41,21 @@ func ReadFile(path string) ([]byte, error) {
 	if len(b) > MaxFileSize {
 		return nil, fmt.Errorf("%s is larger than 1 MiB", path)
 	}
-	switch {
-	case bytes.HasPrefix(b, []byte{0xff, 0xfe}):
-		b = fromUTF16(b, binary.LittleEndian)
-	case bytes.HasPrefix(b, []byte{0xfe, 0xff}):
-		b = fromUTF16(b, binary.BigEndian)
+	b, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), b)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	b = bytes.Trim(bytes.TrimPrefix(b, []byte("\ufeff")), " \t\r\n")
+	b = bytes.Trim(b, " \t\r\n")
 	if len(b) == 0 {
 		return nil, fmt.Errorf("%s is empty", path)
 	}
 	return b, nil
 }
 
-func fromUTF16(b []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(b)/2)
-	for i := range units {
-		units[i] = order.Uint16(b[2*i:])
+// checkEncoding refuses zero bytes, except at the end, where C programs leave one.
+func checkEncoding(path string, text []byte) error {
+	if bytes.IndexByte(bytes.TrimRight(text, "\x00"), 0) >= 0 {
+		return fmt.Errorf("%s has zero bytes, like UTF-16 without a byte order mark; save it as UTF-8", path)
 	}
-	return []byte(string(utf16.Decode(units)))
+	return nil
 }

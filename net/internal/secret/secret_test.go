@@ -15,6 +15,7 @@ func TestReadFile(t *testing.T) {
 		"BOM and CRLF": {contents: "\ufeffa b\r\n\r\n", want: "a b"},
 		"UTF-16LE":     {contents: "\xff\xfea\x00b\x00\r\x00\n\x00", want: "ab"},
 		"UTF-16BE":     {contents: "\xfe\xff\x00a\x00b\x00\n", want: "ab"},
+		"no mark":      {contents: "a\x00b\x00\n\x00", err: "UTF-16 without a byte order mark"},
 		"only a BOM":   {contents: "\ufeff\n", err: "is empty"},
 		"too large":    {contents: strings.Repeat("a", MaxFileSize+1), err: "larger than"},
 	} {
