@@ -16,7 +16,8 @@ import (
 // Server is what the life cycle needs to know of a game server.
 type Server struct {
 	// Annotations returns what a matchmaker needs in order to send players to
-	// this server, given the host:port that Agones assigned. Agones puts
+	// this server, given the host:port that Agones assigned. That is "" at
+	// first, and the result is empty if it cannot be known yet. Agones puts
 	// "agones.dev/sdk-" before each key. It is called again and again, and
 	// changed values are published.
 	Annotations func(address string) map[string]string
@@ -66,12 +67,11 @@ func (s *Sidecar) Ping(ctx context.Context, healthy func() bool) {
 	})
 }
 
-// Serve publishes the annotations, then says that the server is ready, and
-// returns nil when its allocation is over. It waits for a sidecar that is not
-// up yet. Its only error is that of ctx.
+// Serve publishes the annotations, says that the server is ready once Agones
+// shows them, and returns nil when its allocation is over. It waits for a sidecar
+// that is not up yet. Its only error is that of ctx.
 func (s *Sidecar) Serve(ctx context.Context, server Server) error {
-	published := map[string]string{}
-	ready := false
+	ready, polls := false, 0
 	var idleSince time.Time // zero unless allocated and without rooms
 	var madeBefore int64
 	return s.repeat(ctx, "life cycle", func() (bool, error) {
@@ -79,24 +79,27 @@ func (s *Sidecar) Serve(ctx context.Context, server Server) error {
 		if err := s.call(ctx, http.MethodGet, "/gameserver", nil, &gs); err != nil {
 			return false, err
 		}
-		for key, value := range server.Annotations(gs.address()) {
-			if published[key] == value {
-				continue
-			}
-			if err := s.call(ctx, http.MethodPut, "/metadata/annotation", annotation{key, value}, nil); err != nil {
-				return false, err
-			}
-			published[key] = value
+		shown, err := s.publish(ctx, &gs, server)
+		if err != nil {
+			return false, err
 		}
 		allocated := gs.Status.State == "Allocated"
+		switch {
 		// Saying ready while allocated would hand the server out a second time.
-		if !ready && !allocated {
+		case ready || allocated:
+			ready = true
+		case shown:
 			if err := s.call(ctx, http.MethodPost, "/ready", struct{}{}, nil); err != nil {
 				return false, err
 			}
 			s.log.Info("ready for allocation")
+			ready = true
+		default:
+			polls++
+			if polls == usualPolls {
+				s.log.Warn("not ready yet: Agones does not show the server's URL", "state", gs.Status.State, "address", gs.address())
+			}
 		}
-		ready = true
 
 		open, made := server.Rooms()
 		switch {
@@ -111,6 +114,27 @@ func (s *Sidecar) Serve(ctx context.Context, server Server) error {
 		}
 		return time.Since(idleSince) >= s.Linger, nil
 	})
+}
+
+// usualPolls is how long Agones may take to show the URL before that is worth a warning.
+const usualPolls = 30
+
+// publish sets the annotations that gs lacks, and reports whether it had them
+// all. The sidecar only queues a change, so its answer proves nothing, and a
+// server that is ready before the change lands can be allocated with no URL.
+func (s *Sidecar) publish(ctx context.Context, gs *gameServer, server Server) (shown bool, err error) {
+	annotations := server.Annotations(gs.address())
+	shown = len(annotations) > 0
+	for key, value := range annotations {
+		if gs.annotation(key) == value {
+			continue
+		}
+		shown = false
+		if err := s.call(ctx, http.MethodPut, "/metadata/annotation", annotation{key, value}, nil); err != nil {
+			return false, err
+		}
+	}
+	return shown, nil
 }
 
 // Shutdown asks Agones to delete this server, and retries until ctx ends.

@@ -34,6 +34,9 @@ func (f *fixture) run(t *testing.T) {
 	wg.Go(func() {
 		if f.client.Serve(t.Context(), Server{
 			Annotations: func(address string) map[string]string {
+				if address == "" {
+					return nil
+				}
 				return map[string]string{"url": address, "cert": f.certificate.Load().(string)}
 			},
 			Rooms: func() (int, int64) { f.polls.Add(1); return int(f.open.Load()), f.made.Load() },
@@ -77,6 +80,19 @@ func TestLifeCycleWithALateSidecar(t *testing.T) {
 	f.stays(t, "Allocated")
 	f.open.Store(0)
 	f.Await("shutdown", func(s *standin.State) bool { return s.State == "Shutdown" })
+}
+
+func TestReadyOnlyOnceAgonesShowsTheURL(t *testing.T) {
+	f := newFixture(t)
+	f.With(func(s *standin.State) { s.State, s.Unscheduled, s.Lagging = "Starting", true, true })
+	f.run(t)
+	f.stays(t, "Starting")
+	f.With(func(s *standin.State) { s.State, s.Unscheduled = "Scheduled", false })
+	f.stays(t, "Scheduled")
+	f.With(func(s *standin.State) { s.Lagging = false })
+	f.Await("ready with the URL", func(s *standin.State) bool {
+		return s.State == "Ready" && s.AtReady["agones.dev/sdk-url"] == standin.Address
+	})
 }
 
 func TestUnusedAllocationEnds(t *testing.T) {

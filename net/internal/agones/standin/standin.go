@@ -22,12 +22,16 @@ const Address = "192.0.2.1:7123"
 // State is what the stand-in has been told.
 type State struct {
 	Down        bool // answer every request with an error, like a sidecar that is starting
+	Unscheduled bool // show no address, as before the controller has found the pod's node
+	Lagging     bool // queue annotations, and do not apply them yet
 	State       string
 	Pings       int
 	Refused     int
 	Annotations map[string]string
 	// AtReady is Annotations at the moment when the server became ready.
 	AtReady map[string]string
+
+	queued map[string]string
 }
 
 // Sidecar is a running stand-in.
@@ -41,7 +45,7 @@ type Sidecar struct {
 
 // Start serves on a free loopback port until the test ends.
 func Start(t testing.TB) *Sidecar {
-	s := &Sidecar{t: t, state: State{State: "Scheduled", Annotations: map[string]string{}}}
+	s := &Sidecar{t: t, state: State{State: "Scheduled", Annotations: map[string]string{}, queued: map[string]string{}}}
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(server.Close)
 	s.Port = server.Listener.Addr().(*net.TCPAddr).Port
@@ -85,8 +89,7 @@ func (s *Sidecar) serve(w http.ResponseWriter, r *http.Request) {
 	var pair struct{ Key, Value string }
 	switch request := r.Method + " " + r.URL.Path + " " + string(body); {
 	case request == "GET /gameserver ":
-		host, port, _ := net.SplitHostPort(Address)
-		fmt.Fprintf(w, `{"object_meta":{"name":"test"},"status":{"state":%q,"address":%q,"ports":[{"name":"default","port":%s}]}}`, st.State, host, port)
+		st.show(w)
 		return
 	case request == "POST /ready {}":
 		st.State, st.AtReady = "Ready", maps.Clone(st.Annotations)
@@ -95,10 +98,25 @@ func (s *Sidecar) serve(w http.ResponseWriter, r *http.Request) {
 	case request == "POST /shutdown {}":
 		st.State = "Shutdown"
 	case r.Method == http.MethodPut && r.URL.Path == "/metadata/annotation" && json.Unmarshal(body, &pair) == nil:
-		st.Annotations["agones.dev/sdk-"+pair.Key] = pair.Value
+		st.queued["agones.dev/sdk-"+pair.Key] = pair.Value
 	default:
 		s.t.Errorf("the sidecar has no such call: %s", request)
 		w.WriteHeader(http.StatusNotFound)
 	}
 	io.WriteString(w, "{}")
+}
+
+// show writes the GameServer. Like the real sidecar, it applies an annotation
+// only some time after it has accepted it.
+func (st *State) show(w io.Writer) {
+	if !st.Lagging {
+		maps.Copy(st.Annotations, st.queued)
+	}
+	annotations, _ := json.Marshal(st.Annotations)
+	host, port, _ := net.SplitHostPort(Address)
+	ports := `[{"name":"default","port":` + port + `}]`
+	if st.Unscheduled {
+		host, ports = "", "[]"
+	}
+	fmt.Fprintf(w, `{"object_meta":{"name":"test","annotations":%s},"status":{"state":%q,"address":%q,"ports":%s}}`, annotations, st.State, host, ports)
 }
