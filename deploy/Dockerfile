@@ -3,6 +3,11 @@
 #   docker build -f deploy/Dockerfile -t lockstep-server .
 #
 # To referee your own game, pass --build-arg MAIN=./path/to/your/server.
+#
+# docker stop kills a container after 10 s, which cuts matches and their replays.
+# An image cannot ask for longer, so allow for the server's drain when you run it:
+#
+#   docker run --stop-timeout 630 -p 4433:4433/udp lockstep-server --open --public-address HOST
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY go.mod go.sum ./

@@ -1,4 +1,4 @@
-# Before applying this, name your image below and store the token key:
+# Before applying this, name your image and your page below, and store the token key:
 #
 #   kubectl create secret generic lockstep --from-file=token.key
 apiVersion: agones.dev/v1
@@ -27,6 +27,10 @@ spec:
         spec:
           # Longer than LOCKSTEP_GRACE, so that a drain is never cut short.
           terminationGracePeriodSeconds: 630
+          securityContext:
+            # The image's group, so that the server can read its key, and write
+            # to a volume for replays.
+            fsGroup: 65532
           containers:
             - name: server
               image: lockstep-server
@@ -41,6 +45,10 @@ spec:
                   value: "10m"
                 - name: LOCKSTEP_TOKEN_KEY
                   value: "/secrets/token.key"
+                # The pages that may connect, with commas between them. Remove it
+                # if no player uses a browser.
+                - name: LOCKSTEP_ORIGIN
+                  value: "https://play.example.com"
               resources:
                 requests:
                   cpu: 500m
@@ -59,3 +67,4 @@ spec:
             - name: secrets
               secret:
                 secretName: lockstep
+                defaultMode: 0440

@@ -56,6 +56,7 @@ overload of this machine.`,
 	f.IntVar(&c.TickRate, "tick-rate", 60, "ticks per second")
 	f.DurationVar(&c.Duration, "duration", 10*time.Second, "length of each match")
 	f.StringVar(&keyFile, "token-key", "", "`file` of the server's token key, if it has one")
+	f.StringVar(&c.TokenAudience, "token-audience", "", "the server's token audience, if it has one")
 	f.BoolVar(&asJSON, "json", false, "print one JSON object")
 	return cmd
 }

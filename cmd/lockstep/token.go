@@ -53,6 +53,7 @@ role and exp.`,
 	f.StringVar(&ticket.Room, "room", "default", "the room to admit to")
 	f.StringVar(&ticket.Player, "player", "", "the player's name or id")
 	f.StringVar(&role, "role", "player", "player or spectator")
+	f.StringVar(&ticket.Audience, "audience", "", "the claim aud, for a server that runs with --token-audience")
 	f.DurationVar(&lifetime, "lifetime", 5*time.Minute, "time until the token expires")
 	return cmd
 }

@@ -14,6 +14,10 @@ import (
 	"github.com/lockstep/lockstep/sim"
 )
 
+type nothing struct{ N int8 }
+
+var emptyGame = sim.Game[nothing, nothing]{Name: "nothing", Version: "1", TickRate: 1, Step: func(*nothing, *sim.Tick[nothing]) {}}
+
 func TestTokenAndLoadAgainstAServerWithAKey(t *testing.T) {
 	key, keyFile := strings.Repeat("0f", 32), filepath.Join(t.TempDir(), "token.key")
 	if err := os.WriteFile(keyFile, []byte(key+"\n"), 0o600); err != nil {
@@ -34,9 +38,7 @@ func TestTokenAndLoadAgainstAServerWithAKey(t *testing.T) {
 	}
 
 	token := expect(0, "", "token", "--key", keyFile, "--room", "final", "--player", "p1")
-	type nothing struct{ N int8 }
-	game := sim.Game[nothing, nothing]{Name: "nothing", Version: "1", TickRate: 1, Step: func(*nothing, *sim.Tick[nothing]) {}}
-	c, err := client.Dial(t.Context(), s.URL(), game, client.Config{Room: "final", Token: token})
+	c, err := client.Dial(t.Context(), s.URL(), emptyGame, client.Config{Room: "final", Token: token})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,4 +54,29 @@ func TestTokenAndLoadAgainstAServerWithAKey(t *testing.T) {
 	}
 	expect(2, "needs a join token", "load", s.URL(), "--rooms", "1")
 	expect(2, "at most 20000", "load", s.URL(), "--rooms", "1000000")
+}
+
+func TestTokenAndLoadAgainstAServerWithAnAudience(t *testing.T) {
+	key, keyFile := strings.Repeat("0f", 32), filepath.Join(t.TempDir(), "token.key")
+	if err := os.WriteFile(keyFile, []byte(key), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s, err := server.Listen(server.Config{Address: "127.0.0.1:0", TokenKey: []byte(key), TokenAudience: "eu"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	run := func(args ...string) string {
+		var stdout, stderr strings.Builder
+		if cli.Run(t.Context(), rootCommand(), args, &stdout, &stderr) != 0 {
+			t.Fatalf("%v: %s", args, &stderr)
+		}
+		return stdout.String()
+	}
+	run("load", s.URL(), "--token-key", keyFile, "--token-audience", "eu", "--rooms", "1", "--players", "1", "--duration", "50ms")
+	c, err := client.Dial(t.Context(), s.URL(), emptyGame, client.Config{Token: run("token", "--key", keyFile, "--player", "p1", "--audience", "eu")})
+	if err != nil {
+		t.Fatal(err)
+	}
+	c.Close()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -65,21 +66,51 @@ func (s *Server) BrowserURL() string { return s.url().String() }
 func (s *Server) url() link.URL {
 	var u link.URL
 	u.Pin, u.Certificates = s.certificates.Pins(time.Now())
-	u.Address = s.config.PublicAddress
-	if u.Address != "" {
-		return u
-	}
+	u.Address, _ = s.publicAddress(u.Pin != nil)
+	return u
+}
+
+// publicAddress returns the host:port for players, and why it may be wrong if it is a guess.
+func (s *Server) publicAddress(pinned bool) (address, doubt string) {
 	udp, ok := s.Addr().(*net.UDPAddr)
 	if !ok {
-		u.Address = s.Addr().String()
-		return u
+		return cmp.Or(s.config.PublicAddress, s.Addr().String()), ""
 	}
-	var name string
-	if u.Pin == nil {
-		name = s.certifiedName()
+	host := s.config.PublicAddress
+	if host == "" && !pinned {
+		host = s.certifiedName()
 	}
-	u.Address = net.JoinHostPort(cmp.Or(name, reachable(udp.IP).String()), strconv.Itoa(udp.Port))
-	return u
+	if host == "" {
+		var ip net.IP
+		ip, doubt = reachable(udp.IP, adapters)
+		host = ip.String()
+	}
+	return link.WithPort(host, strconv.Itoa(udp.Port)), doubt
+}
+
+// checkURL warns of a URL that players may be unable to use.
+func (s *Server) checkURL() {
+	const remedy = "set the public address (--public-address, Config.PublicAddress)"
+	pin, _ := s.certificates.Pins(time.Now())
+	address, doubt := s.publicAddress(pin != nil)
+	if doubt != "" {
+		s.log.Warn("players may not reach the URL's address; "+remedy, "address", address, "reason", doubt)
+	}
+	host, _, _ := net.SplitHostPort(address)
+	if c, err := s.certificates.Certificate(time.Now()); err == nil && pin == nil && c.Leaf.VerifyHostname(host) != nil {
+		s.log.Warn("the certificate is not for the URL's host; "+remedy, "host", host)
+	}
+}
+
+// identity tells this server from others that have its TLS key, and is the same
+// after a restart in the same place.
+func (s *Server) identity() string {
+	machine, _ := os.Hostname()
+	var ip net.IP
+	if udp, ok := s.Addr().(*net.UDPAddr); ok {
+		ip, _ = reachable(udp.IP, adapters)
+	}
+	return fmt.Sprint(machine, " ", ip, " ", s.Addr())
 }
 
 // certifiedName returns a host name that the certificate is good for, or "".
@@ -92,18 +123,4 @@ func (s *Server) certifiedName() string {
 		}
 	}
 	return ""
-}
-
-// reachable returns ip, or one of this machine's addresses if ip stands for all.
-func reachable(ip net.IP) net.IP {
-	if !ip.IsUnspecified() {
-		return ip
-	}
-	addrs, _ := net.InterfaceAddrs()
-	for _, addr := range addrs {
-		if n, ok := addr.(*net.IPNet); ok && n.IP.To4() != nil && n.IP.IsGlobalUnicast() {
-			return n.IP
-		}
-	}
-	return net.IPv4(127, 0, 0, 1)
 }

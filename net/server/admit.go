@@ -104,7 +104,7 @@ func (s *Server) impatience() *wire.Error {
 func (s *Server) admit(ctx context.Context, h *wire.Hello, from net.Addr) (t Ticket, err error) {
 	switch c := &s.config; {
 	case c.TokenKey != nil:
-		t, err = readToken(c.TokenKey, h.Token, time.Now(), c.Limits.TokenLifetime)
+		t, err = c.readToken(h.Token, time.Now())
 	case c.Admit != nil:
 		t, err = s.ask(ctx, Request{Room: h.Room, Token: h.Token, Spectate: h.Spectate, Game: h.Game.Name, Version: h.Game.Version, From: from})
 	}

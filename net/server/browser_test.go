@@ -5,18 +5,22 @@ import (
 	"crypto/sha256"
 	"crypto/tls"
 	"errors"
+	"maps"
 	"net"
 	"net/http"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/quic-go/quic-go"
+	"github.com/quic-go/quic-go/http3"
 	"github.com/quic-go/webtransport-go"
 
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/net/internal/gate"
 	"github.com/lockstep/lockstep/net/internal/link"
 	"github.com/lockstep/lockstep/net/internal/nettest"
+	"github.com/lockstep/lockstep/net/internal/quiclink"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/net/server"
 )
@@ -85,5 +89,47 @@ func TestOtherOriginsAreRefused(t *testing.T) {
 			}
 		}
 		nettest.Await(t, "the connections to end", func() bool { return s.Stats().Connections == 0 })
+	}
+}
+
+// speakHTTP3 opens a connection that asks for nothing.
+func speakHTTP3(t *testing.T, s *nettest.Server) *http3.ClientConn {
+	trust := quiclink.TLS("", must(link.ParseURL(s.URL())).Pin, http3.NextProtoH3)
+	q := must(quic.DialAddr(t.Context(), s.Addr().String(), trust, &quic.Config{EnableDatagrams: true}))
+	t.Cleanup(func() { q.CloseWithError(0, "") })
+	return (&http3.Transport{EnableDatagrams: true}).NewClientConn(q)
+}
+
+// Each browser looks for other settings, and an update of the library may change them.
+func TestSettingsThatBrowsersNeed(t *testing.T) {
+	conn := speakHTTP3(t, nettest.Listen(t, server.Config{}))
+	select {
+	case <-conn.ReceivedSettings():
+	case <-conn.Context().Done():
+		t.Fatal("no settings came")
+	}
+	want := map[uint64]uint64{
+		0x2b603742: 1,         // ENABLE_WEBTRANSPORT
+		0x2c7cf000: 1,         // WT_ENABLED
+		0x14e9cd29: 1<<62 - 1, // WT_MAX_SESSIONS; Safari needs it, and the next three with it
+		0x2b61:     1 << 60,   // WT_INITIAL_MAX_DATA
+		0x2b64:     1 << 60,   // WT_INITIAL_MAX_STREAMS_UNI
+		0x2b65:     1 << 60,   // WT_INITIAL_MAX_STREAMS_BIDI
+	}
+	if got := conn.Settings(); !got.EnableDatagrams || !got.EnableExtendedConnect || !maps.Equal(got.Other, want) {
+		t.Errorf("got %#v", got)
+	}
+}
+
+func TestSpareConnectionIsClosedQuietly(t *testing.T) {
+	s, log := logged(t, server.Config{Limits: server.Limits{HelloTimeout: 100 * time.Millisecond}})
+	select {
+	case <-speakHTTP3(t, s).Context().Done():
+	case <-time.After(nettest.Patience):
+		t.Fatal("the connection is still open")
+	}
+	s.Close()
+	if n := metric(t, s, `refusals_total{reason="timeout"}`); n != 0 || log.String() != "" {
+		t.Errorf("%v refusals, and the log has %q", n, log)
 	}
 }

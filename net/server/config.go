@@ -31,7 +31,8 @@ type Config struct {
 	// after the server.
 	PacketConn net.PacketConn
 	// PublicAddress is the host:port in [Server.URL], for a server that players
-	// reach by a name or through address translation.
+	// reach by a name or through address translation. Without a port, it gets
+	// the one that the server listens on.
 	PublicAddress string
 
 	// CertFile and KeyFile hold a certificate chain and its key in PEM form, and
@@ -46,6 +47,9 @@ type Config struct {
 	// TokenKey, at least 32 bytes, makes every client show a token that was
 	// signed with it. See [NewToken].
 	TokenKey []byte
+	// TokenAudience, if set, must be in each token's claim aud. Set it when
+	// TokenKey also signs tokens for other servers or services.
+	TokenAudience string
 	// Admit is the program's own check of each client, in place of TokenKey. It
 	// is called concurrently, and ctx ends at Limits.HelloTimeout. The text of
 	// its error goes to the client and to the log.
@@ -210,8 +214,8 @@ func (c *Config) complete() error {
 		}
 	}
 	if c.PublicAddress != "" {
-		if _, err := link.ParseURL(link.URL{Address: c.PublicAddress}.String()); err != nil {
-			return fmt.Errorf("bad public address %q: want HOST:PORT", c.PublicAddress)
+		if _, err := link.ParseURL(link.URL{Address: link.WithPort(c.PublicAddress, "1")}.String()); err != nil {
+			return fmt.Errorf("bad public address %q: want HOST or HOST:PORT", c.PublicAddress)
 		}
 	}
 	switch {
@@ -221,6 +225,8 @@ func (c *Config) complete() error {
 		return errors.New("set either TokenKey or Admit, not both")
 	case c.Open && (c.TokenKey != nil || c.Admit != nil):
 		return errors.New("a server cannot both be open to anyone and check tokens")
+	case c.TokenAudience != "" && c.TokenKey == nil:
+		return errors.New("a token audience needs a token key")
 	case c.TokenKey != nil:
 		if err := checkKey(c.TokenKey); err != nil {
 			return err

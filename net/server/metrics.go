@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"sync/atomic"
+	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -116,6 +117,14 @@ func newMetrics(s *Server) *metrics {
 		func() float64 { _, _, received := s.gate.Stats(); return float64(received) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "lost_log_lines_total", Help: "Log lines that were dropped because the log was stalled or broken."},
 		func() float64 { return float64(s.log.Lost()) })
+	add.NewGaugeFunc(prometheus.GaugeOpts{Name: "certificate_expiry_timestamp_seconds", Help: "When the TLS certificate in use expires, in Unix time."},
+		func() float64 {
+			c, err := s.certificates.Certificate(time.Now())
+			if err != nil {
+				return 0
+			}
+			return float64(c.Leaf.NotAfter.Unix())
+		})
 
 	// Series that start at zero let an alert see the first increase.
 	m.refusals = add.NewCounterVec(prometheus.CounterOpts{Name: "refusals_total", Help: "Clients refused or disconnected."}, []string{"reason"})

@@ -63,7 +63,7 @@ func Listen(c Config) (*Server, error) {
 	s.metrics = newMetrics(s)
 	var err error
 	if c.CertFile != "" {
-		s.certificates, err = certs.Files(c.CertFile, c.KeyFile, s.log.Logger)
+		s.certificates, err = certs.Files(c.CertFile, c.KeyFile, len(c.Origins) > 0, s.log.Logger)
 	} else {
 		s.certificates, err = certs.SelfSigned(c.KeyFile)
 	}
@@ -77,6 +77,7 @@ func Listen(c Config) (*Server, error) {
 	s.closed, s.cancel = context.WithCancel(context.Background())
 	s.gate, err = gate.Listen(s.socket, gate.Config{
 		Certificates:   s.certificates,
+		Identity:       s.identity(),
 		Origins:        c.Origins,
 		MaxConnections: c.Limits.Connections,
 		MaxPerAddress:  c.Limits.ConnectionsPerAddress,
@@ -92,6 +93,7 @@ func Listen(c Config) (*Server, error) {
 	if !isLoopback(s.Addr()) && gate.SmallBuffer(s.socket) {
 		s.log.Warn("the UDP receive buffer is small, so packets may be lost under load; set net.core.rmem_max and net.core.wmem_max to 7500000")
 	}
+	s.checkURL()
 	s.watching.Go(s.watch)
 	return s, nil
 }

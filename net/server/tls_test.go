@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/sha256"
+	"crypto/tls"
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
@@ -11,6 +12,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -47,6 +49,58 @@ func issue(t *testing.T, c *server.Config) [sha256.Size]byte {
 		}
 	}
 	return sha256.Sum256(must(x509.MarshalPKIXPublicKey(public)))
+}
+
+func TestPublicHostGetsThePortAndIsCheckedAgainstTheCertificate(t *testing.T) {
+	t.Parallel()
+	c := server.Config{CertFile: filepath.Join(t.TempDir(), "cert.pem"), KeyFile: filepath.Join(t.TempDir(), "key.pem")}
+	issue(t, &c)
+	for host, certified := range map[string]bool{"eu.play.example": true, "other.example": false} {
+		c.PublicAddress = host
+		s, log := logged(t, c)
+		if want := fmt.Sprint("lockstep://", host, ":", s.Addr().(*net.UDPAddr).Port); s.URL() != want {
+			t.Errorf("the URL is %s, want %s", s.URL(), want)
+		}
+		s.Close()
+		if strings.Contains(log.String(), "not for the URL's host") == certified {
+			t.Errorf("%s: the log has %q", host, log)
+		}
+	}
+}
+
+func TestExpiryOfTheCertificateIsAMetric(t *testing.T) {
+	t.Parallel()
+	c := server.Config{CertFile: filepath.Join(t.TempDir(), "cert.pem"), KeyFile: filepath.Join(t.TempDir(), "key.pem")}
+	issue(t, &c)
+	want := must(tls.LoadX509KeyPair(c.CertFile, c.KeyFile)).Leaf.NotAfter.Unix()
+	if got := metric(t, nettest.Listen(t, c), "certificate_expiry_timestamp_seconds"); int64(got) != want {
+		t.Errorf("got %f, want %d", got, want)
+	}
+}
+
+// resetToken returns the secret with which a server disowns a connection that it does not know.
+func resetToken(t *testing.T, s *nettest.Server) [16]byte {
+	conn := must(net.Dial("udp", s.Addr().String()))
+	defer conn.Close()
+	conn.SetDeadline(time.Now().Add(nettest.Patience))
+	packet := [100]byte{0x40} // a short header
+	must(conn.Write(packet[:]))
+	n := must(conn.Read(packet[:]))
+	return [16]byte(packet[n-16 : n])
+}
+
+func TestServersThatShareAKeyCannotResetEachOthersClients(t *testing.T) {
+	c := server.Config{KeyFile: filepath.Join(t.TempDir(), "tls.key")}
+	first, other := nettest.Listen(t, c), nettest.Listen(t, c)
+	token := resetToken(t, first)
+	if resetToken(t, other) == token {
+		t.Error("two servers have one token")
+	}
+	first.Close()
+	c.Address = first.Addr().String()
+	if resetToken(t, nettest.Listen(t, c)) != token {
+		t.Error("a restart changed the token")
+	}
 }
 
 func TestCertificateIsRenewedUnderARunningMatch(t *testing.T) {

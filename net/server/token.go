@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -20,6 +21,9 @@ type Ticket struct {
 	Player string
 	// Spectator allows the client only to watch.
 	Spectator bool
+	// Audience is for [NewToken], and names the servers that the token is meant
+	// for. See [Config.TokenAudience].
+	Audience string
 }
 
 const (
@@ -28,15 +32,28 @@ const (
 	roleSpectator = "spectator"
 )
 
+// notBeforeLeeway is how far a matchmaker's clock may be ahead of ours. Libraries
+// set nbf to the moment of signing, and the token is here a moment later.
+const notBeforeLeeway = 30 * time.Second
+
 type claims struct {
 	Room string `json:"room"`
 	Role string `json:"role"`
 	jwt.RegisteredClaims
 }
 
+// GetNotBefore applies the leeway. The library's own would stretch the expiry too.
+func (c claims) GetNotBefore() (*jwt.NumericDate, error) {
+	if c.NotBefore == nil {
+		return nil, nil
+	}
+	return jwt.NewNumericDate(c.NotBefore.Add(-notBeforeLeeway)), nil
+}
+
 // NewToken returns a join token for a server whose [Config.TokenKey] is key. It
 // is a JWT signed with HS256, with the claims room, sub (the player), role
-// ("player" or "spectator") and exp, which any JWT library can make as well.
+// ("player" or "spectator"), exp and perhaps aud, which any JWT library can make
+// as well.
 func NewToken(key []byte, t Ticket, expires time.Time) (string, error) {
 	if err := checkKey(key); err != nil {
 		return "", err
@@ -48,14 +65,19 @@ func NewToken(key []byte, t Ticket, expires time.Time) (string, error) {
 	if t.Spectator {
 		c.Role = roleSpectator
 	}
+	if t.Audience != "" {
+		c.Audience = jwt.ClaimStrings{t.Audience}
+	}
 	c.Subject, c.ExpiresAt = t.Player, jwt.NewNumericDate(expires)
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(key)
 }
 
 // ReadKeyFile returns the token key in a text file: its characters as they are,
-// without a byte order mark and the white space around them.
+// without a byte order mark and the white space around them. It refuses text
+// with a character that an editor hides, such as a carriage return between two
+// lines or a no-break space, since that would silently make it another key.
 func ReadKeyFile(path string) ([]byte, error) {
-	key, err := secret.ReadFile(path)
+	key, err := secret.ReadKey(path)
 	if err != nil {
 		return nil, fmt.Errorf("token key: %w", err)
 	}
@@ -76,29 +98,26 @@ func (t *Ticket) check() error {
 	return checkName("player", t.Player)
 }
 
-// readToken returns a valid token's ticket. Its errors quote nothing of the
-// token, as the library's may.
-func readToken(key []byte, token string, now time.Time, lifetime time.Duration) (Ticket, error) {
+// readToken returns a valid token's ticket. Its errors quote nothing of the token.
+func (config *Config) readToken(token string, now time.Time) (Ticket, error) {
 	if token == "" {
 		return Ticket{}, errors.New("this server needs a join token")
 	}
 	var c claims
-	_, err := jwt.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return key, nil },
+	parsed, err := jwt.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return config.TokenKey, nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}),
 		jwt.WithExpirationRequired(),
 		jwt.WithStrictDecoding(),
 		jwt.WithTimeFunc(func() time.Time { return now }))
-	switch {
-	case errors.Is(err, jwt.ErrTokenExpired):
-		return Ticket{}, errors.New("the token has expired")
-	case errors.Is(err, jwt.ErrTokenNotValidYet):
-		return Ticket{}, errors.New("the token is not valid yet")
-	case errors.Is(err, jwt.ErrTokenRequiredClaimMissing):
-		return Ticket{}, errors.New("the token has no expiry")
-	case errors.Is(err, jwt.ErrTokenMalformed):
-		return Ticket{}, errors.New("the token is malformed")
-	case err != nil:
-		return Ticket{}, errors.New("the token is not signed with HS256 and this server's key")
+	if err != nil {
+		return Ticket{}, explain(token, err)
+	}
+	_, critical := parsed.Header["crit"]
+	switch lifetime := config.Limits.TokenLifetime; {
+	case critical: // RFC 7515, 4.1.11: it lists extensions that must be understood
+		return Ticket{}, errors.New(`the token's header has "crit", and this server knows no extensions`)
+	case config.TokenAudience != "" && !slices.Contains(c.Audience, config.TokenAudience):
+		return Ticket{}, fmt.Errorf(`the token is not meant for this server: its claim "aud" lacks %q`, config.TokenAudience)
 	case c.ExpiresAt.Sub(now) > lifetime:
 		return Ticket{}, fmt.Errorf("the token's expiry is more than %v away", lifetime)
 	case c.Role != rolePlayer && c.Role != roleSpectator:

@@ -28,6 +28,7 @@ type Config struct {
 	TickRate       int
 	Duration       time.Duration // of each match
 	TokenKey       []byte        // if set, the bots make their own tokens
+	TokenAudience  string
 }
 
 // Report is the outcome of a run.
@@ -120,7 +121,7 @@ func Run(ctx context.Context, c Config) (Report, error) {
 func (c *Config) dial(ctx context.Context, room string, number int) (cl *client.Client[world, input], err error) {
 	cfg := client.Config{Room: room, Players: c.Players, Ticks: max(1, int64(c.Duration)*int64(c.TickRate)/int64(time.Second))}
 	if c.TokenKey != nil {
-		ticket := server.Ticket{Room: room, Player: fmt.Sprint("bot-", number)}
+		ticket := server.Ticket{Room: room, Player: fmt.Sprint("bot-", number), Audience: c.TokenAudience}
 		if cfg.Token, err = server.NewToken(c.TokenKey, ticket, time.Now().Add(time.Minute)); err != nil {
 			return nil, err
 		}

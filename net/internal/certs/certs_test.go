@@ -94,7 +94,7 @@ func TestFilesAreReloadedOnceTheyArePaired(t *testing.T) {
 	writeCert(old)
 	writeKey(old)
 	var log bytes.Buffer
-	s := must(Files(filepath.Join(dir, "cert"), filepath.Join(dir, "key"), slog.New(slog.NewTextHandler(&log, nil))))
+	s := must(Files(filepath.Join(dir, "cert"), filepath.Join(dir, "key"), false, slog.New(slog.NewTextHandler(&log, nil))))
 
 	writeCert(renewed)
 	for i := range 3 {

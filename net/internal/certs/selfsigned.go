@@ -20,7 +20,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/lockstep/lockstep/net/internal/secret"
+	"github.com/lockstep/lockstep/internal/base/durable"
 )
 
 // Browsers accept a pinned certificate only if it is valid for less than 14
@@ -58,18 +58,18 @@ func SelfSigned(keyFile string) (Source, error) {
 
 // keep returns the key in path, after storing fresh there if there is none.
 func keep(path string, fresh *ecdsa.PrivateKey) (*ecdsa.PrivateKey, error) {
-	text, err := secret.ReadFile(path)
+	file, err := readPEM(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = store(path, fresh)
 		if !errors.Is(err, fs.ErrExist) {
 			return fresh, err
 		}
-		text, err = secret.ReadFile(path) // another server came first
+		file, err = readPEM(path) // another server came first
 	}
 	if err != nil {
 		return nil, err
 	}
-	for block, rest := pem.Decode(text); block != nil; block, rest = pem.Decode(rest) {
+	for _, block := range file {
 		key, _ := x509.ParseECPrivateKey(block.Bytes)
 		if parsed, err := x509.ParsePKCS8PrivateKey(block.Bytes); err == nil {
 			key, _ = parsed.(*ecdsa.PrivateKey)
@@ -77,6 +77,9 @@ func keep(path string, fresh *ecdsa.PrivateKey) (*ecdsa.PrivateKey, error) {
 		if key != nil && key.Curve == elliptic.P256() {
 			return key, nil
 		}
+	}
+	if err := file.checkPassphrase(path); err != nil {
+		return nil, err
 	}
 	return nil, fmt.Errorf("%s holds no ECDSA P-256 key in PEM form; name a new file to have one made, or give its certificate too", path)
 }
@@ -93,7 +96,7 @@ func store(path string, key *ecdsa.PrivateKey) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(pem.Encode(f, &pem.Block{Type: "PRIVATE KEY", Bytes: der}), f.Sync(), f.Close()); err != nil {
+	if err := errors.Join(pem.Encode(f, &pem.Block{Type: "PRIVATE KEY", Bytes: der}), durable.Close(f)); err != nil {
 		os.Remove(path) // half a key would stop every later start
 		return err
 	}

@@ -24,6 +24,8 @@ import (
 // Config configures a Gate. Every field but Origins is required.
 type Config struct {
 	Certificates certs.Source
+	// Identity differs between servers that share a TLS key, and survives a restart.
+	Identity string
 	// Origins are the pages that may open a session, or "*".
 	Origins []string
 
@@ -70,8 +72,9 @@ func Listen(socket net.PacketConn, c Config) (*Gate, error) {
 		return nil, err
 	}
 	// With a key that survives a restart, the clients of a crashed server learn
-	// of it from their next packet.
-	resetKey, err := certs.Secret(certificate, "lockstep stateless reset")
+	// of it from their next packet. It must be this server's alone: another would
+	// hand the token that ends one of our connections to whoever asked for it.
+	resetKey, err := certs.Secret(certificate, "lockstep stateless reset "+c.Identity)
 	if err != nil {
 		return nil, err
 	}

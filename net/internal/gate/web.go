@@ -50,7 +50,11 @@ type attempt struct {
 type attempts struct{}
 
 func (g *Gate) newWebServer() *webtransport.Server {
+	// Safari refuses a server that does not announce these three limits. QUIC's
+	// own are the ones that bind.
+	const unlimited = 1 << 60
 	return &webtransport.Server{
+		Config: &webtransport.Config{MaxIncomingStreams: unlimited, MaxIncomingUniStreams: unlimited, MaxIncomingData: unlimited},
 		H3: &http3.Server{
 			Handler:        http.HandlerFunc(g.upgrade),
 			MaxHeaderBytes: 16 << 10,
@@ -89,7 +93,7 @@ func (g *Gate) upgrade(w http.ResponseWriter, r *http.Request) {
 }
 
 // awaitSession speaks HTTP/3 on a connection until it has a session. If that
-// fails, the connection is closed.
+// fails, the connection is closed, and a *wire.Error is a refusal.
 func (g *Gate) awaitSession(q *quic.Conn, deadline time.Time) (link.Conn, error) {
 	g.served.Go(func() {
 		if g.web.ServeQUICConn(q) != nil {
@@ -104,8 +108,9 @@ func (g *Gate) awaitSession(q *quic.Conn, deadline time.Time) (link.Conn, error)
 		}
 		return session{a.session, q, a.request}, nil
 	case <-time.After(time.Until(deadline)):
+		// Nobody was refused: Firefox opens a spare connection, and never uses it.
 		hangUp(q, 0)
-		return nil, wire.Errorf(wire.Timeout, "no WebTransport session in %v", g.config.HelloTimeout)
+		return nil, context.DeadlineExceeded
 	case <-q.Context().Done():
 		return nil, context.Cause(q.Context())
 	}

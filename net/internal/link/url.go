@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
@@ -81,6 +82,18 @@ func (u URL) String() string {
 		text += "/cert=" + hex.EncodeToString(h[:])
 	}
 	return text
+}
+
+// WithPort adds a port to an address that is only a host name or an IP address,
+// and returns any other as it is.
+func WithPort(address, port string) string {
+	if ip, err := netip.ParseAddr(strings.Trim(address, "[]")); err == nil {
+		return net.JoinHostPort(ip.String(), port)
+	}
+	if strings.Contains(address, ":") || strings.Trim(address, "0123456789") == "" { // digits are a port, not a host
+		return address
+	}
+	return net.JoinHostPort(address, port)
 }
 
 // WebTransport returns the address that a browser connects to.

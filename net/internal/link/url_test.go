@@ -38,3 +38,14 @@ func TestBadURLNamesTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestWithPort(t *testing.T) {
+	for address, want := range map[string]string{
+		"play.example": "play.example:7", "192.0.2.1": "192.0.2.1:7", "2001:db8::1": "[2001:db8::1]:7", "[2001:db8::1]": "[2001:db8::1]:7",
+		"play.example:1": "play.example:1", "[2001:db8::1]:1": "[2001:db8::1]:1", "4433": "4433", "": "",
+	} {
+		if got := WithPort(address, "7"); got != want {
+			t.Errorf("%q: got %q, want %q", address, got, want)
+		}
+	}
+}

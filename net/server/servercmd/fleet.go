@@ -1,8 +1,10 @@
 package servercmd
 
 import (
+	"cmp"
 	"context"
 	"encoding/hex"
+	"net"
 	"sync"
 	"time"
 
@@ -16,6 +18,9 @@ import (
 // Agones that the server is done, and is for after the drain.
 func (o *options) joinFleet(alive, serving context.Context, helpers *sync.WaitGroup, s *server.Server, over func()) (leave func(context.Context)) {
 	log := o.config.Logger
+	if u, err := link.ParseURL(s.URL()); err == nil && u.Pin == nil && o.config.PublicAddress == "" {
+		log.Warn("the URL for Agones will have the node's address; unless the certificate is for that, give its host name with --public-address")
+	}
 	sidecar := agones.New(o.agonesPort, log)
 	sidecar.Patience, sidecar.Linger = o.agonesPatience, o.agonesLinger
 	helpers.Go(func() {
@@ -40,23 +45,24 @@ func (o *options) joinFleet(alive, serving context.Context, helpers *sync.WaitGr
 	}
 }
 
-// annotations returns what a matchmaker hands to the players of an allocation.
+// annotations returns what a matchmaker hands to the players of an allocation,
+// or nil while the address for that is not known.
 func (o *options) annotations(s *server.Server, assigned string) map[string]string {
-	values := map[string]string{}
 	u, err := link.ParseURL(s.BrowserURL())
 	if err != nil {
-		return values
+		return nil
 	}
+	// A public host without a port gets the one that Agones assigned.
+	_, port, _ := net.SplitHostPort(assigned)
+	u.Address = link.WithPort(cmp.Or(o.config.PublicAddress, assigned), port)
+	if _, port, _ := net.SplitHostPort(u.Address); port == "" {
+		return nil
+	}
+	values := map[string]string{"lockstep-browser-url": u.String()}
+	u.Certificates = nil
+	values["lockstep-url"] = u.String()
 	if u.Pin != nil {
 		values["lockstep-pin"] = hex.EncodeToString(u.Pin[:])
-	}
-	if o.config.PublicAddress == "" {
-		u.Address = assigned
-	}
-	if u.Address != "" {
-		values["lockstep-browser-url"] = u.String()
-		u.Certificates = nil
-		values["lockstep-url"] = u.String()
 	}
 	return values
 }

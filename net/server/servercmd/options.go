@@ -45,7 +45,7 @@ func (o *options) define(cmd *cobra.Command) {
 	}
 
 	f.StringVar(&c.Address, "listen", server.DefaultAddress, "UDP `address`; port 0 picks a free one")
-	f.StringVar(&c.PublicAddress, "public-address", "", "`host:port` for the printed URL, if players reach another address")
+	f.StringVar(&c.PublicAddress, "public-address", "", "`host[:port]` for the URL, if players reach another address")
 	f.StringVar(&c.Record, "record", "", "`folder` for replays and desync reports")
 	f.BoolVar(&o.referee, "referee", false, "also run the games that are linked in, and settle their checksums")
 	f.StringVar(&o.metrics, "metrics", "", "TCP `address` for /metrics, /healthz and /readyz")
@@ -57,6 +57,7 @@ func (o *options) define(cmd *cobra.Command) {
 	f.StringVar(&c.KeyFile, "tls-key", "", "PEM `file` of its key; alone, it keeps the self-signed pin and is made if missing")
 	f.StringSliceVar(&c.Origins, "origin", nil, "`origin` of a web page that may connect, or *; may be repeated")
 	f.StringVar(&o.tokenKeyFile, "token-key", "", "`file` of the key that join tokens must be signed with")
+	f.StringVar(&c.TokenAudience, "token-audience", "", "`name` that the claim aud of join tokens must have; by default aud is ignored")
 	f.BoolVar(&c.Open, "open", false, "let anyone join at an address other than loopback")
 
 	r := &c.Room

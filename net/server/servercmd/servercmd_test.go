@@ -198,6 +198,23 @@ func TestAgonesAllocationFromReadyToShutdown(t *testing.T) {
 	}
 }
 
+func TestAnnotatedURLJoinsThePublicHostAndTheAssignedPort(t *testing.T) {
+	for _, c := range []struct{ public, assigned, want string }{
+		{"", standin.Address, standin.Address},
+		{"play.example", standin.Address, "play.example:7123"},
+		{"play.example:1", standin.Address, "play.example:1"},
+		{"play.example:1", "", "play.example:1"},
+		{"play.example", "", ""},
+		{"", "", ""},
+	} {
+		o := options{config: server.Config{PublicAddress: c.public}}
+		got := o.annotations(nettest.Listen(t, o.config).Server, c.assigned)
+		if (got == nil) != (c.want == "") || got != nil && !strings.HasPrefix(got["lockstep-url"], "lockstep://"+c.want+"/pin=") {
+			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
 func TestBadFlagsGiveOneLine(t *testing.T) {
 	t.Setenv("AGONES_SDK_HTTP_PORT", "")
 	missing := filepath.Join(t.TempDir(), "missing")
@@ -243,7 +260,7 @@ func TestManualAndDeploymentAgreeWithTheFlags(t *testing.T) {
 			t.Errorf("docs/servers.md lacks --%s", f.Name)
 		}
 	})
-	variables := regexp.MustCompile(`LOCKSTEP_[A-Z_]+`).FindAllString(manual+read("deploy/fleet.yaml")+read("deploy/Dockerfile"), -1)
+	variables := regexp.MustCompile(`LOCKSTEP_[A-Z_]+`).FindAllString(manual+read("deploy/fleet.yaml")+read("deploy/Dockerfile")+read("deploy/compose.yaml"), -1)
 	if len(variables) == 0 {
 		t.Error("no variables found")
 	}
@@ -251,5 +268,19 @@ func TestManualAndDeploymentAgreeWithTheFlags(t *testing.T) {
 		if !strings.Contains(cmd.Flags().FlagUsages(), "[$"+name+"]") {
 			t.Errorf("%s sets no flag", name)
 		}
+	}
+	grace, _ := cmd.Flags().GetDuration("grace")
+	for _, path := range []string{"deploy/fleet.yaml", "deploy/Dockerfile", "deploy/compose.yaml", "docs/servers.md"} {
+		var allowed time.Duration
+		if m := regexp.MustCompile(`(?:GracePeriodSeconds:|--stop-timeout|stop_grace_period:) (\d+)`).FindStringSubmatch(read(path)); m != nil {
+			allowed, _ = time.ParseDuration(m[1] + "s")
+		}
+		if allowed <= grace {
+			t.Errorf("%s kills the server after %v, within its drain of %v", path, allowed, grace)
+		}
+	}
+	user := regexp.MustCompile(`USER \d+:(\d+)`).FindStringSubmatch(read("deploy/Dockerfile"))
+	if fleet := read("deploy/fleet.yaml"); !strings.Contains(fleet, "fsGroup: "+user[1]) || !strings.Contains(fleet, "LOCKSTEP_ORIGIN") {
+		t.Error("the Fleet lacks an origin, or the image's group for its volumes")
 	}
 }
