@@ -20,10 +20,10 @@ type Progress struct {
 // Advance corrects wrong predictions, and then simulates up to the target tick
 // or the end of the window. The caller bounds the work through the target.
 //
-// A panic on a predicted tick only ends the prediction there. One on a
-// confirmed tick is returned as a *sim.PanicError, along with the progress
-// before it. A write that escaped change tracking is an error too. After an
-// error, the session stands still until it is loaded.
+// A panic on a predicted tick, or in the game's Predict, only ends the
+// prediction there. One on a confirmed tick is returned as a *sim.PanicError,
+// along with the progress before it. A write that escaped change tracking is an
+// error too. After an error, the session stands still until it is loaded.
 func (s *Session[W, I]) Advance(target int64) (Progress, error) {
 	s.shown.Recall()
 	p := Progress{First: s.verified + 1}
@@ -58,8 +58,7 @@ func (s *Session[W, I]) firstWrong() int64 {
 	if s.recheck {
 		s.recheck = false
 		for tick := s.verified + 1; tick <= s.Tick(); tick++ {
-			s.inputs.fill(&s.scratch, tick)
-			if !sameTick(&s.scratch, &s.history.At(tick).used) {
+			if !s.inputs.fill(&s.scratch, tick) || !sameTick(&s.scratch, &s.history.At(tick).used) {
 				return tick
 			}
 		}
@@ -73,7 +72,11 @@ func (s *Session[W, I]) restore() { s.plan.Copy(s.live, s.history.At(s.Tick()).w
 func (s *Session[W, I]) step() bool {
 	tick, over := s.Tick()+1, s.history.At(s.Tick()).over
 	f := s.history.add()
-	s.inputs.fill(&f.used, tick)
+	if !s.inputs.fill(&f.used, tick) {
+		s.history.dropFrom(tick)
+		s.blocked = true
+		return false
+	}
 	for _, w := range s.watchers {
 		w.beforeStep(s.live)
 	}

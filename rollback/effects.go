@@ -12,6 +12,7 @@ type Watcher[W any] interface {
 	afterStep(w *W, tick int64)
 	verified(tick int64)
 	skipTo(tick int64) // the ticks up to this one will not be verified
+	rewind(tick int64) // the ticks after this one are undone, even if they were verified
 }
 
 // Mode says which events [Effects] tells of.
@@ -136,6 +137,11 @@ func (e *Effects[W, E]) skipTo(tick int64) {
 	if e.open.First <= tick {
 		e.open.Reset(tick + 1)
 	}
+}
+
+func (e *Effects[W, E]) rewind(tick int64) {
+	e.skipTo(e.open.End - 1)
+	e.open.Reset(tick + 1)
 }
 
 // pair visits each of events, and says whether it has a partner of its own in others.

@@ -82,6 +82,33 @@ func TestLoadRepeatsNoEffectAndLeavesNoneOpen(t *testing.T) {
 	}
 }
 
+func TestRewindTellsOfTheTicksAgain(t *testing.T) {
+	for mode, want := range map[rollback.Mode]string{
+		rollback.All:           "[{3 {0} cancelled} {3 {1} cancelled} {2 {1} predicted} {2 {1} confirmed} {3 {1} predicted}]",
+		rollback.ConfirmedOnly: "[{2 {1} confirmed}]",
+	} {
+		s := start(t, game, rollback.Config{Window: 1})
+		effects := rollback.NewEffects(hits, mode)
+		s.Watch(effects)
+		confirm(t, s, input{}, input{Hits: 1})
+		s.SetInput(3, input{Hits: 1}) // belongs to the future that is given up
+		advance(t, s, 3)
+		effects.Drain()
+		saved, sum := sim.Encode(s.World(1)), sim.Checksum(s.World(1))
+		if err := s.Rewind(1, saved, sum+1); err == nil || s.Tick() != 3 || len(effects.Drain()) > 0 {
+			t.Fatalf("a wrong checksum gave %v, and left tick %d", err, s.Tick())
+		}
+		if err := s.Rewind(1, saved, sum); err != nil {
+			t.Fatal(err)
+		}
+		confirm(t, s, input{Hits: 1})
+		advance(t, s, 3)
+		if got := fmt.Sprint(effects.Drain()); got != want {
+			t.Errorf("mode %d told %s", mode, got)
+		}
+	}
+}
+
 func TestEffectsOutliveARestartOfTheWorld(t *testing.T) {
 	for name, restart := range map[string]func(*world){
 		"assignment": func(w *world) { *w = world{} },

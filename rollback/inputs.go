@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lockstep/lockstep/internal/base/ring"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/sim"
 )
 
@@ -41,11 +42,12 @@ func (in *inputs[I]) confirm(t *sim.Tick[I]) {
 	copyTick(&in.last, t)
 }
 
-// fill sets dst to the confirmed or the predicted tick.
-func (in *inputs[I]) fill(dst *sim.Tick[I], tick int64) {
+// fill sets dst to the confirmed or the predicted tick. It reports false if the
+// game's Predict panicked.
+func (in *inputs[I]) fill(dst *sim.Tick[I], tick int64) bool {
 	if in.confirmed.Has(tick) {
 		copyTick(dst, in.confirmed.At(tick))
-		return
+		return true
 	}
 	ahead := int(tick - in.newest())
 	*dst = sim.Tick[I]{
@@ -60,9 +62,13 @@ func (in *inputs[I]) fill(dst *sim.Tick[I], tick int64) {
 		case slot == in.slot && in.local[tick%localTicks].tick == tick:
 			p.Input, p.Replaced = in.local[tick%localTicks].input, false
 		case in.guess != nil && !p.Replaced:
-			p.Input = in.guess(p.Input, ahead)
+			var err error
+			if p.Input, err = bind.Predict(in.guess, p.Input, ahead, tick); err != nil {
+				return false
+			}
 		}
 	}
+	return true
 }
 
 func copyTick[I comparable](dst, src *sim.Tick[I]) {

@@ -86,6 +86,9 @@ func New[W any, I comparable](g sim.Game[W, I], m sim.Match, c Config) (*Session
 // Load replaces the simulation with the snapshot of an agreed tick, for a late
 // join or a repair. Confirm continues from the tick after it. A snapshot that
 // is damaged or has another checksum is an error, and changes nothing.
+//
+// The match goes on as it was, so [Effects] does not tell again of the ticks
+// that a repair goes back over. To play them anew, use [Session.Rewind].
 func (s *Session[W, I]) Load(tick int64, snapshot []byte, checksum uint64) error {
 	if tick < 0 || tick > match.MaxTick {
 		return fmt.Errorf("a snapshot cannot be of tick %d", tick)
@@ -105,6 +108,21 @@ func (s *Session[W, I]) Load(tick int64, snapshot []byte, checksum uint64) error
 	s.restart(tick, over)
 	for _, watcher := range s.watchers {
 		watcher.skipTo(tick)
+	}
+	return nil
+}
+
+// Rewind is [Session.Load] for a return that the players mean, such as to a
+// saved game or a checkpoint. Whatever followed the tick is forgotten: the local
+// inputs are dropped, and [Effects] cancels its predictions and tells of each
+// tick from here on as if it were new.
+func (s *Session[W, I]) Rewind(tick int64, snapshot []byte, checksum uint64) error {
+	if err := s.Load(tick, snapshot, checksum); err != nil {
+		return err
+	}
+	clear(s.inputs.local)
+	for _, watcher := range s.watchers {
+		watcher.rewind(tick)
 	}
 	return nil
 }
@@ -180,7 +198,7 @@ func (s *Session[W, I]) Over() bool { return s.history.At(s.verified).over }
 
 // Worlds returns the newest world and the one before it, to draw between. Both
 // are the same when there is no earlier one. They are read-only, and valid
-// until the next call of Advance, Agree or Load.
+// until the next call of Advance, Agree, Load or Rewind.
 //
 // Each of the two takes over the caches of the world that last had its place, so
 // a query costs what has changed since the last frame.

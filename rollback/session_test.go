@@ -165,6 +165,33 @@ func TestPanicOnAPredictedTickOnlyEndsThePrediction(t *testing.T) {
 	}
 }
 
+func TestPanicInPredictOnlyEndsThePrediction(t *testing.T) {
+	g := game
+	g.Predict = func(last input, ahead int) input {
+		if last.Move != 0 && ahead > int(last.Move) {
+			panic("no guess")
+		}
+		return last
+	}
+	s, offline := start(t, g, rollback.Config{Window: 8}), start(t, game, rollback.Config{})
+	for _, c := range []struct {
+		move int8
+		tick int64
+	}{
+		{3, 4}, // on a new tick
+		{3, 5},
+		{-1, 3}, // on one that was predicted before
+		{9, 8},
+	} {
+		confirm(t, s, input{Move: c.move})
+		confirm(t, offline, input{Move: c.move})
+		p, want := advance(t, s, 8), advance(t, offline, 8)
+		if s.Tick() != c.tick || p.Stalled != (c.tick < 8) || !slices.Equal(p.Checksums, want.Checksums) {
+			t.Errorf("%+v: at tick %d after %+v, want checksums %v", c, s.Tick(), p, want.Checksums)
+		}
+	}
+}
+
 func TestPanicOnAConfirmedTickIsAnError(t *testing.T) {
 	s := start(t, dividing(), rollback.Config{Window: 8})
 	confirm(t, s, input{Move: 2}, input{Move: 2}, input{Move: 2}, input{})

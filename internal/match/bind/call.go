@@ -40,6 +40,12 @@ func Over[W any, I comparable](g *sim.Game[W, I], w *W, tick int64) (over bool, 
 	return g.Over != nil && g.Over(w), nil
 }
 
+// Predict returns a game's guess of an input for this tick.
+func Predict[I comparable](predict func(I, int) I, last I, ahead int, tick int64) (guess I, err error) {
+	defer catch(tick, &err)
+	return predict(last, ahead), nil
+}
+
 func catch(tick int64, err *error) {
 	if v := recover(); v != nil {
 		*err = &sim.PanicError{Tick: tick, Value: fmt.Sprint(v), Stack: string(debug.Stack())}
