@@ -18,12 +18,6 @@ type Input[I any] struct {
 	layout *layout
 }
 
-// Leaf is one scalar in the canonical bytes of an input.
-type Leaf struct {
-	Offset, Size int
-	Bool         bool
-}
-
 // InputFor returns the converter of I, or why I cannot be an input.
 func InputFor[I any]() (*Input[I], error) {
 	t := reflect.TypeFor[I]()
@@ -39,11 +33,11 @@ func InputFor[I any]() (*Input[I], error) {
 	case node.Size > match.MaxInputSize:
 		return nil, fmt.Errorf("%s has %d bytes, and the limit is %d; send the rest as commands", name, node.Size, match.MaxInputSize)
 	}
-	in := &Input[I]{Node: node, layout: layoutOf(t)}
-	node.Scalars(0, func(at int, scalar *schema.Node) {
-		in.Leaves = append(in.Leaves, Leaf{at, scalar.Size, scalar.Kind == schema.Bool})
-	})
-	return in, nil
+	var leaves leafList
+	if err := leaves.add(t, node, name, ""); err != nil {
+		return nil, err
+	}
+	return &Input[I]{Node: node, Leaves: leaves, layout: layoutOf(t)}, nil
 }
 
 func bytesOf[I any](v *I) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(v)), unsafe.Sizeof(*v)) }

@@ -1,8 +1,6 @@
 package peer
 
 import (
-	"bytes"
-
 	"github.com/lockstep/lockstep/internal/world/state"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
@@ -19,45 +17,75 @@ type latch struct {
 	missed   wire.Input // a value that came and went between two ticks
 }
 
+// field is what changes as one value: a scalar, one bit of an integer that is
+// tagged "bits", or all of what is tagged "whole".
 type field struct {
-	state.Leaf
+	start, end int  // its bytes
+	mask       byte // its bits in each of them
+
 	taken  bool // a tick has had its current value
 	fresh  bool // it changed on this frame
 	brief  bool // its previous value lasted for one frame
 	missed bool
 }
 
+// noKeys is the input of a player who touches nothing.
+var noKeys wire.Input
+
 func newLatch(leaves []state.Leaf) latch {
-	l := latch{fields: make([]field, len(leaves))}
-	for i, leaf := range leaves {
-		l.fields[i].Leaf = leaf
+	var fields []field
+	for _, leaf := range leaves {
+		switch {
+		case leaf.Bound:
+			fields[len(fields)-1].end += leaf.Size
+		case leaf.Bits:
+			for bit := range 8 * leaf.Size {
+				at := leaf.Offset + bit/8
+				fields = append(fields, field{start: at, end: at + 1, mask: 1 << (bit % 8)})
+			}
+		default:
+			fields = append(fields, field{start: leaf.Offset, end: leaf.Offset + leaf.Size, mask: 0xff})
+		}
 	}
-	return l
+	return latch{fields: fields}
 }
 
-func (f *field) of(in *wire.Input) []byte { return in[f.Offset:][:f.Size] }
+func (f *field) equal(a, b *wire.Input) bool {
+	for i := f.start; i < f.end; i++ {
+		if (a[i]^b[i])&f.mask != 0 {
+			return false
+		}
+	}
+	return true
+}
 
-func isZero(b []byte) bool { return bytes.Equal(b, new(wire.Input)[:len(b)]) }
+func (f *field) isZero(in *wire.Input) bool { return f.equal(in, &noKeys) }
+
+func (f *field) copy(dst, src *wire.Input) {
+	for i := f.start; i < f.end; i++ {
+		dst[i] = dst[i]&^f.mask | src[i]&f.mask
+	}
+}
 
 // frame takes the input of a drawn frame.
 func (l *latch) frame(input []byte) {
 	l.previous = l.current
 	copy(l.current[:], input)
+	old, next := &l.previous, &l.current
 	for i := range l.fields {
 		f := &l.fields[i]
-		old, next := f.of(&l.previous), f.of(&l.current)
-		changed := !bytes.Equal(old, next)
+		changed := !f.equal(old, next)
 		f.brief, f.fresh = f.fresh, changed
 		if !changed {
 			continue
 		}
 		// A value on the way to another, as of a moving stick, is no loss.
-		if !f.taken && !isZero(old) && (isZero(next) || bytes.Equal(next, f.of(&l.earlier))) {
+		if !f.taken && !f.isZero(old) && (f.isZero(next) || f.equal(next, &l.earlier)) {
 			f.missed = true
-			copy(f.of(&l.missed), old)
+			f.copy(&l.missed, old)
 		}
 		f.taken = false
-		copy(f.of(&l.earlier), old)
+		f.copy(&l.earlier, old)
 	}
 }
 
@@ -69,9 +97,9 @@ func (l *latch) take(dst *wire.Input, last bool) {
 		switch f := &l.fields[i]; {
 		case f.missed:
 			f.missed = false
-			copy(f.of(dst), f.of(&l.missed))
-		case !last && f.fresh && (!f.brief || isZero(f.of(&l.previous))):
-			copy(f.of(dst), f.of(&l.previous))
+			f.copy(dst, &l.missed)
+		case !last && f.fresh && (!f.brief || f.isZero(&l.previous)):
+			f.copy(dst, &l.previous)
 		default:
 			f.taken = true
 		}
@@ -87,6 +115,6 @@ func (l *latch) forget() {
 
 // release lets go of every key.
 func (l *latch) release() {
-	l.frame(new(wire.Input)[:])
+	l.frame(noKeys[:])
 	l.previous = l.current
 }
