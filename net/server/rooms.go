@@ -15,8 +15,11 @@ const maxNameSize = wire.MaxRoomName
 var errStopping = wire.Errorf(wire.Shutdown, "the server is shutting down")
 
 func checkName(what, name string) error {
-	if name == "" || len(name) > maxNameSize || !text.Printable(name) {
+	if name == "" || len(name) > maxNameSize {
 		return fmt.Errorf("the name of the %s must be 1 to %d bytes of printable text", what, maxNameSize)
+	}
+	if char := text.Unprintable(name); char != "" {
+		return fmt.Errorf("the name of the %s must be printable text, and %+q is not", what, char)
 	}
 	return nil
 }
