@@ -10,11 +10,11 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/spf13/cobra"
+
+	"github.com/lockstep/lockstep/internal/base/text"
 )
 
 // The exit statuses.
@@ -44,7 +44,11 @@ func Main(root *cobra.Command) {
 // Run runs root, which must be a fresh command tree, and returns the exit
 // status. An error is printed to stderr as one line.
 func Run(ctx context.Context, root *cobra.Command, args []string, stdout, stderr io.Writer) int {
-	root.SetArgs(append([]string{}, args...)) // given nil, cobra reads os.Args
+	trimmed := make([]string, len(args)) // given nil, cobra reads os.Args
+	for i, arg := range args {
+		trimmed[i] = trimLineEnd(arg)
+	}
+	root.SetArgs(trimmed)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -80,7 +84,10 @@ func usageError(cmd *cobra.Command, err error) error {
 
 // prepare makes a missing or unknown subcommand an error at every level, where
 // cobra would print help and succeed, and points argument errors at --help.
+// It also makes integers decimal.
 func prepare(cmd *cobra.Command) {
+	cmd.Flags().VisitAll(makeDecimal)
+	cmd.PersistentFlags().VisitAll(makeDecimal)
 	if cmd.HasSubCommands() && !cmd.Runnable() {
 		cmd.SuggestionsMinimumDistance = 2
 		cmd.Args = noSubcommand
@@ -138,15 +145,7 @@ func oneLine(s string) string {
 			lines = append(lines, line)
 		}
 	}
-	var b strings.Builder
-	for _, r := range strings.Join(lines, "; ") {
-		if unicode.IsGraphic(r) {
-			b.WriteRune(r)
-		} else {
-			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
-		}
-	}
-	return b.String()
+	return text.Line(strings.Join(lines, "; "))
 }
 
 // Version describes this build: the main module's version, Go's, and the platform.

@@ -57,6 +57,13 @@ func TestRun(t *testing.T) {
 		{args: "group leaf --loss=-1%", status: 2, stderr: "such as 5%"},
 		{args: "group leaf", env: "9", stdout: "0.07 9"},
 		{args: "group leaf --max-rooms 3", env: "9", stdout: "0.07 3"},
+		{args: "group leaf --max-rooms 010", stdout: "0.07 10"},
+		{args: "group leaf --max-rooms=-0_09", stdout: "0.07 -9"},
+		{args: "group leaf --max-rooms 000", stdout: "0.07 0"},
+		{args: "group leaf --max-rooms 0x10", stdout: "0.07 16"},
+		{args: "group leaf --help", stdout: "--max-rooms int "},
+		{args: "group leaf", env: " 010\r", stdout: "0.07 10"},
+		{args: "group leaf", env: "\r", stdout: "0.07 1\n"},
 		{args: "group leaf", env: "many", status: 2, stderr: "TOOL_MAX_ROOMS: "},
 	} {
 		t.Setenv("TOOL_MAX_ROOMS", c.env)
@@ -66,6 +73,23 @@ func TestRun(t *testing.T) {
 			strings.Count(stderr.String(), "\n") != min(len(c.stderr), 1) {
 			t.Errorf("%+v: status %d, stdout %q, stderr %q", c, status, &stdout, &stderr)
 		}
+	}
+}
+
+func TestValuesFromFilesWithCRLFLoseTheirLineEnd(t *testing.T) {
+	t.Setenv("TOOL_RECORD", "my replays \r")
+	var record, room, got string
+	var seed uint64
+	root := &cobra.Command{Use: "tool", Run: func(_ *cobra.Command, args []string) {
+		got = fmt.Sprintf("%q %q %d %q", record, room, seed, args)
+	}, Args: cobra.ArbitraryArgs}
+	root.Flags().StringVar(&record, "record", "", "")
+	root.Flags().StringVar(&room, "room", "", "")
+	root.PersistentFlags().Uint64Var(&seed, "seed", 0, "")
+	Env(root, "TOOL_")
+	Run(t.Context(), root, []string{"--room", "007\r", "--seed=077\r", "file\r"}, t.Output(), t.Output())
+	if want := `"my replays " "007" 77 ["file"]`; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -36,6 +37,29 @@ func (p *percent) Set(s string) error {
 	return nil
 }
 
+var (
+	integerType  = regexp.MustCompile(`^u?int\d*$`)
+	leadingZeros = regexp.MustCompile(`^([+-]?)0[0_]*(\d[\d_]*)$`)
+)
+
+// decimal is an integer flag for which 010 is ten. pflag reads Go's literals,
+// and would make it eight; a base that is spelled out, as in 0x10, still counts.
+type decimal struct{ pflag.Value }
+
+func (d decimal) Set(s string) error {
+	return d.Value.Set(leadingZeros.ReplaceAllString(strings.TrimSpace(s), "$1$2"))
+}
+
+func makeDecimal(f *pflag.Flag) {
+	if integerType.MatchString(f.Value.Type()) {
+		f.Value = decimal{f.Value}
+	}
+}
+
+// trimLineEnd removes what a script or a file of variables leaves on a value if
+// it was saved with CRLF.
+func trimLineEnd(s string) string { return strings.TrimRight(s, "\r\n") }
+
 // Env lets an environment variable stand in for each flag that cmd has so far:
 // with the prefix "GAME_", GAME_MAX_ROOMS sets --max-rooms. The command line
 // wins, and an empty variable counts as unset. Help names each variable.
@@ -52,7 +76,7 @@ func Env(cmd *cobra.Command, prefix string) {
 	next := cmd.PreRunE
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
 		for _, f := range flags {
-			if value := os.Getenv(variable(f)); value != "" && !f.Changed {
+			if value := trimLineEnd(os.Getenv(variable(f))); value != "" && !f.Changed {
 				if err := cmd.Flags().Set(f.Name, value); err != nil {
 					return fmt.Errorf("%s: %w", variable(f), err)
 				}
