@@ -132,10 +132,7 @@ func (c *chunkReader) nextHead() error {
 		return cutOr(err)
 	}
 	if le.Uint32(b[21:]) != uint32(xxhash.Sum64(b[:21])) {
-		if b == [headSize]byte{} {
-			return c.zeroTail()
-		}
-		return c.damaged("a chunk's head fails its check")
+		return c.failedCheck("a chunk's head", b[:])
 	}
 	c.head = head{b[0], le.Uint32(b[1:]), int64(le.Uint64(b[5:])), le.Uint64(b[13:])}
 	limit, known := contentLimits[c.head.kind]
@@ -150,19 +147,19 @@ func (c *chunkReader) nextHead() error {
 	return nil
 }
 
-// zeroTail tells a hole from a cut: after a power failure, a file system may
-// show zeros in place of the last writes.
-func (c *chunkReader) zeroTail() error {
+// failedCheck tells damage from a cut, for the part that was just read. After a
+// power failure a file system may show zeros in place of the last writes. They
+// begin where one of its blocks does, which can be anywhere in a chunk.
+func (c *chunkReader) failedCheck(what string, part []byte) error {
 	var b [4096]byte
-	for {
+	for zeros := bytes.HasSuffix(part, []byte{0}); zeros; {
 		n, err := c.src.Read(b[:])
-		if len(bytes.TrimLeft(b[:n], "\x00")) > 0 {
-			return c.damaged("zeros stand where a chunk belongs")
-		}
-		if err != nil {
+		zeros = len(bytes.TrimLeft(b[:n], "\x00")) == 0
+		if zeros && err != nil {
 			return cutOr(err)
 		}
 	}
+	return c.damaged("%s fails its check", what)
 }
 
 // next reads and checks a whole chunk. Its buffer grows only as bytes arrive.
@@ -177,7 +174,7 @@ func (c *chunkReader) next() error {
 		return cutOr(err)
 	}
 	if xxhash.Sum64(c.payload.Bytes()) != c.head.sum {
-		return c.damaged("a chunk fails its check")
+		return c.failedCheck("a chunk", c.payload.Bytes())
 	}
 	return nil
 }

@@ -93,7 +93,8 @@ func (f *File) rebuildIndex() error {
 	for offset, keyframe := f.body, int64(-1); ; {
 		c := f.chunksAt(offset)
 		err := c.nextHead()
-		if offset = c.offset + int64(c.head.size); err == errCut || err == nil && offset > f.Size {
+		offset = c.offset + int64(c.head.size)
+		if err == errCut || err == nil && f.endsWithin(c.start, offset) {
 			f.Keyframes = x.keyframes
 			return nil
 		}
@@ -114,6 +115,20 @@ func (f *File) rebuildIndex() error {
 			return c.damaged("a chunk is out of order")
 		}
 	}
+}
+
+// endsWithin reports whether the file ends, or turns to zeros, before the chunk
+// between these offsets is whole. It reads the chunk only if it has to.
+func (f *File) endsWithin(start, end int64) bool {
+	if end > f.Size {
+		return true
+	}
+	var last [1]byte
+	if _, err := f.src.ReadAt(last[:], end-1); err == nil && last[0] != 0 {
+		return false
+	}
+	c := f.chunksAt(start)
+	return c.next() == errCut
 }
 
 func (f *File) readerAt(offset, tick, keyframe int64) *Reader {

@@ -51,6 +51,8 @@ func (f format) first(c *chunkReader, kind byte) ([]byte, error) {
 		return nil, f.errOther
 	case string(b[:]) == lfsPointer:
 		return nil, fmt.Errorf("the file is a Git LFS pointer, not the %s itself; run git lfs pull", f.name)
+	case b == [preambleSize]byte{}:
+		return nil, fmt.Errorf("the file is not a lockstep %s: it begins with zeros, as one may after a power failure", f.name)
 	case !strings.HasPrefix(f.magic, magic):
 		return nil, fmt.Errorf("the file is not a lockstep %s", f.name)
 	case n < preambleSize:

@@ -2,6 +2,7 @@ package replayfile
 
 import (
 	"bytes"
+	"maps"
 	"math"
 	"reflect"
 	"runtime"
@@ -74,6 +75,30 @@ func TestZerosAfterAPowerFailureAreACut(t *testing.T) {
 		}
 		wantError(t, readWhole(append(zeroed, 1)), "damaged")
 	}
+}
+
+func TestZerosFromAnyByteOnPlayAsACutThereDoes(t *testing.T) {
+	file, ends := sampleReplay(t, 0, 45)
+	header := slices.Min(slices.Collect(maps.Keys(ends)))
+	for from := header; from < len(file); from++ {
+		if file[from] == 0 {
+			continue // the zeros really begin later
+		}
+		want, err := NewFile(bytes.NewReader(file), int64(from))
+		check(t, err)
+		for _, size := range []int{from + 1, len(file), len(file) + 5000} {
+			zeroed := slices.Concat(file[:from], make([]byte, size-from))
+			f, err := NewFile(bytes.NewReader(zeroed), int64(size))
+			check(t, err)
+			r := f.Reader()
+			last, err := readSamples(t, r, 0)
+			if err != nil || last != want.LastTick || f.LastTick != last || !f.Cut || !r.Cut() || !slices.Equal(f.Keyframes, want.Keyframes) {
+				t.Fatalf("zeros from %d to %d: read to tick %d of %+v, want %+v: %v", from, size, last, f, want, err)
+			}
+		}
+		wantError(t, readWhole(slices.Concat(file[:from], make([]byte, 5000), []byte{1})), "damaged")
+	}
+	wantError(t, readWhole(make([]byte, 4096)), "begins with zeros")
 }
 
 func TestDamageAtAnyByteIsNamed(t *testing.T) {
