@@ -62,6 +62,7 @@ func record[W any, I comparable](g sim.Game[W, I], s Script[W, I], path string) 
 	if err != nil {
 		return err
 	}
+	var played sim.Tick[I] // as Step saw it: the script's own may hold an absent player's input
 	for {
 		t, err := director.next(w)
 		if err != nil {
@@ -73,7 +74,8 @@ func record[W any, I comparable](g sim.Game[W, I], s Script[W, I], path string) 
 		if err := w.Step(t, nil); err != nil {
 			return err
 		}
-		if err := out.Write(&director.tick, bind.Typed[W, I](w)); err != nil {
+		director.codec.Tick(&played, t, s.Match.Slots)
+		if err := out.Write(&played, bind.Typed[W, I](w)); err != nil {
 			return err
 		}
 	}

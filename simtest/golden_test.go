@@ -38,3 +38,33 @@ func TestGoldenRecordsOnceAndThenHoldsTheGameToIt(t *testing.T) {
 	}
 	fails(sound, "is cut")
 }
+
+func TestAScriptMayDropAPlayerWhoHoldsAKey(t *testing.T) {
+	var held [6]bool // by tick
+	game := sim.Game[int64, bool]{Name: "keys", Version: "1", TickRate: 60, Step: func(w *int64, t *sim.Tick[bool]) {
+		held[t.Number] = t.Players[1].Input
+		if t.Players[1].Input {
+			*w += t.Number
+		}
+	}}
+	script := simtest.Script[int64, bool]{Match: sim.Match{Slots: 2}, Ticks: 5, Play: func(_ *int64, t *sim.Tick[bool]) {
+		switch p := &t.Players[1]; t.Number {
+		case 1:
+			p.Input = true
+		case 3:
+			p.Present, p.Change = false, sim.Dropped
+		case 5:
+			p.Present, p.Change = true, sim.Rejoined
+		}
+	}}
+	if err := simtest.Sync(game, script); err != nil {
+		t.Error(err)
+	}
+	path := filepath.Join(t.TempDir(), "match.replay")
+	if err := simtest.Golden(game, script, path); err == nil || !strings.Contains(err.Error(), "has been recorded") {
+		t.Fatal(err)
+	}
+	if err := simtest.Golden(game, script, path); err != nil || held != [6]bool{1: true, 2: true, 5: true} {
+		t.Errorf("the key was held on %v: %v", held, err)
+	}
+}

@@ -22,6 +22,7 @@ type Script[W any, I comparable] struct {
 	// Play sets the inputs and commands of a tick, and may change who is
 	// present. It is called once per tick, and may read the world before it.
 	// All players join on tick 1, and their inputs and presence carry over.
+	// While a player is not present, Step sees the zero input for it.
 	//
 	// If Play is nil, each input changes at random about every 8 ticks.
 	Play func(w *W, t *sim.Tick[I])
