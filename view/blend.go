@@ -25,9 +25,13 @@ func (b Blend2) Global(e ecs.Entity) (Matrix3, bool) {
 	if b.Current == nil {
 		return Matrix3{}, false
 	}
+	return b.global(e, b.Previous != nil && !b.Current.Teleported(b.Previous, e))
+}
+
+func (b Blend2) global(e ecs.Entity, blended bool) (Matrix3, bool) {
 	now, ok := b.Current.Globals.Get(e)
-	if ok && b.Previous != nil {
-		if before, ok := b.Previous.Globals.Get(e); ok && !b.Current.Teleported(b.Previous, e) {
+	if ok && blended {
+		if before, ok := b.Previous.Globals.Get(e); ok {
 			return FromMatrix3(before.Matrix).Interpolate(FromMatrix3(now.Matrix), b.Factor), true
 		}
 	}
@@ -35,11 +39,19 @@ func (b Blend2) Global(e ecs.Entity) (Matrix3, bool) {
 }
 
 // All ranges over the entities of Current.Globals in row order, each with its Global.
+// It takes linear time however deep the hierarchy is, while one call of Global
+// may visit all the ancestors.
 func (b Blend2) All() iter.Seq2[ecs.Entity, Matrix3] {
 	return func(yield func(ecs.Entity, Matrix3) bool) {
-		if b.Current != nil {
-			all(&b.Current.Globals, b.Global, yield)
+		if b.Current == nil {
+			return
 		}
+		var j *jumps
+		if b.Previous != nil {
+			j = findJumps(&b.Current.Locals, &b.Current.Parents, &b.Current.Teleports, &b.Previous.Teleports)
+			defer j.release()
+		}
+		all(&b.Current.Globals, j, b.global, yield)
 	}
 }
 
@@ -54,9 +66,13 @@ func (b Blend3) Global(e ecs.Entity) (Matrix4, bool) {
 	if b.Current == nil {
 		return Matrix4{}, false
 	}
+	return b.global(e, b.Previous != nil && !b.Current.Teleported(b.Previous, e))
+}
+
+func (b Blend3) global(e ecs.Entity, blended bool) (Matrix4, bool) {
 	now, ok := b.Current.Globals.Get(e)
-	if ok && b.Previous != nil {
-		if before, ok := b.Previous.Globals.Get(e); ok && !b.Current.Teleported(b.Previous, e) {
+	if ok && blended {
+		if before, ok := b.Previous.Globals.Get(e); ok {
 			return FromMatrix4(before.Matrix).Interpolate(FromMatrix4(now.Matrix), b.Factor), true
 		}
 	}
@@ -66,16 +82,23 @@ func (b Blend3) Global(e ecs.Entity) (Matrix4, bool) {
 // All is like [Blend2.All].
 func (b Blend3) All() iter.Seq2[ecs.Entity, Matrix4] {
 	return func(yield func(ecs.Entity, Matrix4) bool) {
-		if b.Current != nil {
-			all(&b.Current.Globals, b.Global, yield)
+		if b.Current == nil {
+			return
 		}
+		var j *jumps
+		if b.Previous != nil {
+			j = findJumps(&b.Current.Locals, &b.Current.Parents, &b.Current.Teleports, &b.Previous.Teleports)
+			defer j.release()
+		}
+		all(&b.Current.Globals, j, b.global, yield)
 	}
 }
 
-func all[G, M any](globals *ecs.Column[G], global func(ecs.Entity) (M, bool), yield func(ecs.Entity, M) bool) {
+// all blends nothing if j is nil.
+func all[G, M any](globals *ecs.Column[G], j *jumps, global func(ecs.Entity, bool) (M, bool), yield func(ecs.Entity, M) bool) {
 	for row := 0; row < globals.Len(); row++ {
 		e := globals.OwnerAt(row)
-		if m, _ := global(e); !yield(e, m) {
+		if m, _ := global(e, j != nil && !j.teleported(e)); !yield(e, m) {
 			return
 		}
 	}
