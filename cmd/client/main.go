@@ -2,12 +2,21 @@
 package main
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/cmd/client/internal/terminal"
 	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
-func main() { cli.Main(rootCommand()) }
+func main() {
+	root := rootCommand()
+	if cmd, _, err := root.Find(os.Args[1:]); err == nil && (cmd.Name() == "play" || cmd.Name() == "watch") {
+		terminal.Guard()
+	}
+	cli.Main(root)
+}
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{

@@ -53,6 +53,7 @@ func Find() (*Terminal, error) {
 // Show runs a scene until the user quits, ctx ends or the scene fails. Only the
 // last is an error. The terminal is restored before Show returns or passes on a
 // panic, and whatever the standard logger was given meanwhile is written then.
+// For a panic on another goroutine, see [Guard].
 func (t *Terminal) Show(ctx context.Context, scene Scene) error {
 	held, out := new(heldLog), log.Writer()
 	log.SetOutput(held)
@@ -75,7 +76,9 @@ func (t *Terminal) Show(ctx context.Context, scene Scene) error {
 }
 
 func (t *Terminal) loop(ctx context.Context, scene Scene, events <-chan tcell.Event) error {
-	c := &canvas{plain: t.plain || t.screen.CharacterSet() != "UTF-8"}
+	// The name is the locale's own spelling, such as "utf8".
+	isUTF8 := tcell.GetEncoding(t.screen.CharacterSet()) == tcell.GetEncoding("UTF-8")
+	c := &canvas{plain: t.plain || !isUTF8}
 	frames := time.NewTicker(frameTime)
 	defer frames.Stop()
 	for helping := false; ; {

@@ -91,6 +91,23 @@ func TestThePictureFollowsTheSize(t *testing.T) {
 	r.see("^ +120 by 40 +\n( +\n){39}$")
 }
 
+// font is a scene that says which characters it may use.
+type font struct{ card }
+
+func (font) draw(c *canvas) {
+	var l line
+	l.add(normal, "plain: %v", c.plain)
+	c.row(0, l)
+}
+
+func TestBrailleNeedsUTF8InAnySpelling(t *testing.T) {
+	for charset, want := range map[string]string{
+		"UTF-8": "false", "utf8": "false", "utf-8": "false", "UTF8": "false", "US-ASCII": "true", "ISO-8859-1": "true",
+	} {
+		t.Run(charset, func(t *testing.T) { start(t, charset, font{quiet}).see("plain: " + want) })
+	}
+}
+
 func TestEscapeClosesTheHelpFirst(t *testing.T) {
 	r := start(t, "", quiet)
 	r.typeKeys("?")
