@@ -75,7 +75,7 @@ var mutators = regexp.MustCompile(`^(` +
 	`|sort\.(Ints|Slice|SliceStable|Sort|Stable|Strings)|maps\.(Copy|DeleteFunc|Insert)` +
 	`|` + regexp.QuoteMeta(engine) + `/sim(` +
 	`\.(Copy|Decode|Despawn\w*|Rand\.\w+)` +
-	`|/ecs\.Join\d?` +
+	`|/ecs\.(Join\d?|Cache\.Get|Mirror\.Update|Watch\.Update)` +
 	`|/\w+\.\w+\.(Advance|Append|Clear|Delete|Despawn|Each|Insert|MarkDirty|Propagate|Put|Remove|Reparent\w*|Send|Set\w*|Spawn|Teleport|Truncate)` +
 	`))$`)
 
