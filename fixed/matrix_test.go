@@ -36,7 +36,8 @@ func eliminate(m []Real, n int) (det exact, inverse []exact) {
 		if p > n {
 			return raw(0), nil
 		}
-		if rows[k], rows[p] = rows[p], rows[k]; p != k {
+		rows[k], rows[p] = rows[p], rows[k]
+		if p != k {
 			product.Neg(product)
 		}
 		product.Mul(product, &rows[k][k])

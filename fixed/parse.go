@@ -86,7 +86,8 @@ func scan(s string) (d decimal, err error) {
 	if hasDigits && s != "" && (s[0] == 'e' || s[0] == 'E') {
 		sign, rest := cutSign(s[1:])
 		var digits string
-		if digits, s = cutDigits(rest); digits == "" {
+		digits, s = cutDigits(rest)
+		if digits == "" {
 			return d, errors.New("the exponent has no digits")
 		}
 		for _, c := range []byte(digits) {

@@ -71,7 +71,8 @@ func FuzzArithmetic(f *testing.F) {
 func TestDampingReachesZeroFromBothSides(t *testing.T) {
 	right, left, factor := 500*One, -500*One, MustParse("0.99")
 	for range 3000 {
-		if right, left = right.Mul(factor), left.Mul(factor); right != -left {
+		right, left = right.Mul(factor), left.Mul(factor)
+		if right != -left {
 			t.Fatalf("%v and %v are no longer mirrored", right, left)
 		}
 	}

@@ -98,7 +98,8 @@ func (v Vector2) Normalized() Vector2 { return v.resized(One) }
 // Normalized, with each component multiplied exactly by limit before the
 // division. A negative limit counts as 0.
 func (v Vector2) ClampLength(limit Real) Vector2 {
-	if limit = nonNegative("ClampLength", limit); v.squares().within(limit) {
+	limit = nonNegative("ClampLength", limit)
+	if v.squares().within(limit) {
 		return v
 	}
 	return v.resized(limit)
@@ -107,7 +108,8 @@ func (v Vector2) ClampLength(limit Real) Vector2 {
 // MoveToward returns v + (target - v).ClampLength(distance), with an exact
 // difference. It arrives exactly and never overshoots.
 func (v Vector2) MoveToward(target Vector2, distance Real) Vector2 {
-	if distance = nonNegative("MoveToward", distance); v.WithinDistance(target, distance) {
+	distance = nonNegative("MoveToward", distance)
+	if v.WithinDistance(target, distance) {
 		return target
 	}
 	var r [2]Real

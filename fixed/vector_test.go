@@ -97,7 +97,8 @@ func checkVectors[V vector[V]](t *testing.T, from func(func() Real) V) {
 			expect(t, &o, "WithinDistance", inside(d, r), func() bool { return v.WithinDistance(w, r) }, v, w, r)
 		}
 		limited := func(v []exact) []exact {
-			if o.faulty = r < 0; inside(v, max(r, 0)) {
+			o.faulty = r < 0
+			if inside(v, max(r, 0)) {
 				return v
 			}
 			return resized(v, max(r, 0))

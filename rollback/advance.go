@@ -86,7 +86,8 @@ func (s *Session[W, I]) step() bool {
 		if over, err = bind.Step(&s.game, s.live, &s.scratch); err != nil {
 			s.history.dropFrom(tick)
 			s.restore()
-			if s.blocked = tick > s.Confirmed(); !s.blocked {
+			s.blocked = tick > s.Confirmed()
+			if !s.blocked {
 				s.err = err
 			}
 			return false

@@ -34,7 +34,8 @@ func step(w *world, t *tick) {
 	w.Hits.Advance()
 	mix := func(v int, flags ...bool) {
 		for _, flag := range flags {
-			if v *= 2; flag {
+			v *= 2
+			if flag {
 				v++
 			}
 		}

@@ -88,7 +88,10 @@ func TestAnyArrivalPatternEqualsAnOfflineRun(t *testing.T) {
 				key := rollback.Effect[hit]{Tick: e.Tick, Event: e.Event}
 				if e.Status == rollback.Predicted {
 					open[key]++
-				} else if open[key]--; open[key] < 0 {
+				} else {
+					open[key]--
+				}
+				if open[key] < 0 {
 					t.Fatalf("seed %d: %v was never predicted", seed, e)
 				}
 				if e.Status == rollback.Confirmed {

@@ -35,7 +35,8 @@ no test ran on a target or a required target was skipped.`,
   lockstep crossarch --targets 386,s390x ./game
   lockstep crossarch --require --run Golden ./...`,
 		RunE: func(cmd *cobra.Command, patterns []string) error {
-			if job.Packages = patterns; len(patterns) == 0 {
+			job.Packages = patterns
+			if len(patterns) == 0 {
 				job.Packages = []string{"./..."}
 			}
 			targets, err := crossarch.Select(names)

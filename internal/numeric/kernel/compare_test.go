@@ -13,7 +13,8 @@ func TestAppendDifferences(t *testing.T) {
 		a, b, want := make([]uint64, n), make([]uint64, n), []int32{-1}
 		for i := range a {
 			a[i] = r.Uint64()
-			if b[i] = a[i]; r.IntN(1+n%5*30) == 0 {
+			b[i] = a[i]
+			if r.IntN(1+n%5*30) == 0 {
 				b[i] ^= 1 << r.IntN(64)
 				want = append(want, int32(100+i))
 			}

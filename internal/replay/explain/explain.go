@@ -146,7 +146,8 @@ func (e *Explanation) readWorld(side *Side, snapshot []byte) {
 		e.notef("The world of side %s is unreadable: %v.", side.Name, err)
 		return
 	}
-	if side.world = world; playback.Contradicts(&e.report.Game, world, uint64(side.Checksum)) {
+	side.world = world
+	if playback.Contradicts(&e.report.Game, world, uint64(side.Checksum)) {
 		e.notef("The world of side %s has checksum %v, not the %v that the side reported. It was written to behind the engine's back, as through a kept pointer, or it is of another tick.",
 			side.Name, Checksum(world.Checksum()), side.Checksum)
 	}

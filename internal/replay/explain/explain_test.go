@@ -106,7 +106,8 @@ func TestAFaultInInitIsNotTakenForOneSideBeingRight(t *testing.T) {
 func TestARareOutcomeShowsThatATickDoesNotRepeat(t *testing.T) {
 	runs := 0
 	game := rt.Sabotaged(13, func(w *rt.World) {
-		if runs++; runs == 30 {
+		runs++
+		if runs == 30 {
 			w.Total++
 		}
 	})

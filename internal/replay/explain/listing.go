@@ -64,7 +64,8 @@ func Differences(diffs []inspect.Difference) []Difference {
 
 // list also returns the lowest class of each entity among those it examined.
 func list(a, b *inspect.World, limit, examine int) (Listing, map[uint64]inspect.Class) {
-	if examine = max(examine, limit); limit == 0 {
+	examine = max(examine, limit)
+	if limit == 0 {
 		examine = 0
 	}
 	examined, total := inspect.Diff(a, b, examine)

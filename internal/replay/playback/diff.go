@@ -46,7 +46,8 @@ func Diff(ctx context.Context, a, b *replayfile.File) (Parting, error) {
 	case ha.Game.InputSize != hb.Game.InputSize:
 		return p, fmt.Errorf("the games differ: A has inputs of %d bytes and B of %d", ha.Game.InputSize, hb.Game.InputSize)
 	}
-	if p.Differences = diffSetups(&ha.Setup, &hb.Setup); len(p.Differences) > 0 {
+	p.Differences = diffSetups(&ha.Setup, &hb.Setup)
+	if len(p.Differences) > 0 {
 		p.Cause = BySetup
 		return p, nil
 	}
@@ -87,7 +88,8 @@ func readTo(ctx context.Context, r *replayfile.Reader, tick int64) (*replayfile.
 }
 
 func (p *Parting) compare(schema *inspect.Schema, h *replayfile.Header, a, b *replayfile.Record) {
-	switch p.Differences = diffTicks(schema, h, &a.Tick, &b.Tick); {
+	p.Differences = diffTicks(schema, h, &a.Tick, &b.Tick)
+	switch {
 	case len(p.Differences) > 0:
 		p.Cause = ByInput
 	case !a.Agreed || !b.Agreed:

@@ -77,7 +77,8 @@ func Verify(ctx context.Context, r *replayfile.Reader, game *match.Runner, opts 
 			err = ctx.Err()
 		}
 	}
-	switch v.Cut = r.Cut(); {
+	v.Cut = r.Cut()
+	switch {
 	case err != io.EOF:
 		return v.Result, err
 	case v.Compared == 0 && v.Cut:

@@ -94,7 +94,8 @@ func (t *tool) diff(ctx context.Context, pathA string, files [2]*replayfile.File
 	}
 	timed, cancel := t.timeout.start(ctx, pathA)
 	defer cancel()
-	if p.AgreesWith = t.agreesWith(timed, files, found); p.AgreesWith == "" && timed.Err() != nil {
+	p.AgreesWith = t.agreesWith(timed, files, found)
+	if p.AgreesWith == "" && timed.Err() != nil {
 		p.Notes = append(p.Notes, fmt.Sprintf("This machine could not tell which it agrees with: %v.", context.Cause(timed)))
 	}
 	return p, ctx.Err()

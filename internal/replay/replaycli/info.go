@@ -128,7 +128,8 @@ func describeReplay(ctx context.Context, path string, src io.Reader) (*replayInf
 		}
 		info.Ticks++
 		info.Commands += int64(len(rec.Tick.Commands))
-		if info.Checksum = nil; rec.Agreed {
+		info.Checksum = nil
+		if rec.Agreed {
 			info.Checksums++
 			info.Checksum = new(explain.Checksum(rec.Checksum))
 		}

@@ -28,7 +28,8 @@ func exercise(t *testing.T, file []byte) {
 	}
 	for r, tick := range readers {
 		for rec, err := r.Next(); err == nil; rec, err = r.Next() {
-			if tick++; rec.Tick.Number != tick || len(rec.Tick.Inputs) != f.Header.inputBytes() || rec.Tick.CheckEvents(f.Header.Setup.Slots) != nil {
+			tick++
+			if rec.Tick.Number != tick || len(rec.Tick.Inputs) != f.Header.inputBytes() || rec.Tick.CheckEvents(f.Header.Setup.Slots) != nil {
 				t.Fatalf("in place of tick %d: %+v", tick, rec)
 			}
 		}

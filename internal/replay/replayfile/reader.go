@@ -50,7 +50,8 @@ func NewReader(src io.Reader) (*Reader, error) {
 // io.EOF after the last whole chunk, in a file that is cut too.
 func (r *Reader) Next() (*Record, error) {
 	for r.err == nil && r.next == len(r.records) {
-		if r.err = r.readChunk(); r.err == errCut {
+		r.err = r.readChunk()
+		if r.err == errCut {
 			r.cut, r.err = true, io.EOF
 		}
 	}

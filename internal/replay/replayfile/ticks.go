@@ -86,7 +86,8 @@ func unpackTicks(dst []Record, r *pack.Reader, h *Header, last int64) ([]Record,
 
 	events := r.Array("events", count)
 	nextEvent := func(from int) int {
-		if events--; events < 0 {
+		events--
+		if events < 0 {
 			return count
 		}
 		r.Fields("event", 3)

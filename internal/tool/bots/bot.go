@@ -103,7 +103,8 @@ func (b *Bot) Play(ctx context.Context) (Result, error) {
 		r.ReceivedPerSecond = float64(last.stats.ReceivedBytes-first.stats.ReceivedBytes) / seconds
 	}
 	closeErr := b.Close()
-	if r.Match = b.client.Result(); !frame.Over {
+	r.Match = b.client.Result()
+	if !frame.Over {
 		r.Match.Desyncs = told
 	}
 	return r, cmp.Or(err, closeErr)

@@ -52,12 +52,14 @@ func (b *bot) play(ctx context.Context, c *client.Client[world, input], tickRate
 		frame, err := c.Update(in)
 		b.stats = c.Stats()
 		clock.observe(time.Now(), b.stats.Confirmed, b.stats.LastHeard)
-		if b.err = err; err != nil {
+		b.err = err
+		if err != nil {
 			return
 		}
 		if frame.Over {
 			outcome := c.Result().Outcome
-			if b.finished = outcome == client.Completed; !b.finished {
+			b.finished = outcome == client.Completed
+			if !b.finished {
 				b.err = fmt.Errorf("the match ended as %q", outcome)
 			}
 			return

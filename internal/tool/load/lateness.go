@@ -52,7 +52,8 @@ func (h *histogram) quantile(q float64) float64 {
 	}
 	left := int64(math.Ceil(q * float64(total)))
 	for i := range h.counts {
-		if left -= h.counts[i].Load(); left <= 0 {
+		left -= h.counts[i].Load()
+		if left <= 0 {
 			return float64(i) / float64(time.Millisecond/step)
 		}
 	}

@@ -56,7 +56,8 @@ func (l *Live) press(k key, at time.Time) {
 }
 
 func (l *Live) update(now time.Time) error {
-	if l.now = now; l.over {
+	l.now = now
+	if l.over {
 		return nil
 	}
 	frame, err := l.client.Update(l.controls.input(now))

@@ -70,7 +70,8 @@ func (r *Replay) press(k key, _ time.Time) {
 	r.alert = ""
 	switch k {
 	case ' ', 'p':
-		if r.paused = !r.paused; r.ended() {
+		r.paused = !r.paused
+		if r.ended() {
 			r.paused, r.goal = false, first
 		}
 	case '.':

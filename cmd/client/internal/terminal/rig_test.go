@@ -66,7 +66,8 @@ func (r *rig) Show() {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.text = text.String(); r.size != [2]int{} {
+	r.text = text.String()
+	if r.size != [2]int{} {
 		r.SetSize(r.size[0], r.size[1])
 		r.size = [2]int{}
 	}

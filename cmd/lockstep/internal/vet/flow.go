@@ -296,7 +296,8 @@ func (b *builder) pathOf(e ast.Expr) (path, bool) {
 		if selection == nil {
 			return b.pathOf(e.Sel)
 		}
-		if x = e.X; selection.Indirect() {
+		x = e.X
+		if selection.Indirect() {
 			derefs = 1
 		}
 	case *ast.StarExpr:

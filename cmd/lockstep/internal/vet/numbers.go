@@ -122,7 +122,8 @@ func (b *builder) wantsQuantity(parent ast.Node, e ast.Expr) bool {
 	op := token.ASSIGN
 	switch parent := parent.(type) {
 	case *ast.BinaryExpr:
-		if op = parent.Op; op == token.QUO && e == parent.X {
+		op = parent.Op
+		if op == token.QUO && e == parent.X {
 			return true
 		}
 	case *ast.AssignStmt:
