@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/lockstep/lockstep/internal/tool/needs"
 )
 
 const module = "github.com/lockstep/lockstep/"
@@ -21,6 +23,7 @@ type pkg struct {
 
 func list(t *testing.T, pattern string, env ...string) []pkg {
 	t.Helper()
+	needs.Sources(t, "../..")
 	cmd := exec.Command("go", "list", "-f", `{{.ImportPath}}|{{len .CgoFiles}}|{{join .Imports " "}}|{{join .Deps " "}}`, module+pattern)
 	cmd.Env, cmd.Stderr = append(os.Environ(), env...), os.Stderr
 	out, err := cmd.Output()

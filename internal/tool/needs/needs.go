@@ -1,4 +1,5 @@
-// Package needs is for tests that use a program which does not come with Go.
+// Package needs is for tests that run other programs, above all those that do
+// not come with Go.
 package needs
 
 import (

@@ -7,11 +7,14 @@ import (
 	"testing"
 
 	"golang.org/x/tools/go/packages"
+
+	"github.com/lockstep/lockstep/internal/tool/needs"
 )
 
 const repository = "../../../.."
 
 func TestEngineIsClean(t *testing.T) {
+	needs.Sources(t, repository)
 	for _, tags := range []string{"", "purego,fixedcheck"} {
 		findings, err := Check(t.Context(), repository, tags, "./fixed/...", "./sim/...")
 		if err != nil {
