@@ -18,8 +18,10 @@ func ReadKey(path string) ([]byte, error) {
 		return nil, err
 	}
 	line := 1
-	for _, r := range string(key) {
+	for i, r := range string(key) {
 		switch {
+		case r == '\n' && (key[i-1] == ' ' || key[i-1] == '\t'):
+			return nil, fmt.Errorf("line %d of %s ends in white space, which would be part of the key; remove it", line, path)
 		case r == '\n':
 			line++
 		case r == '\r':

@@ -27,6 +27,7 @@ func TestKeyIsTheSameOrRefusedWithTheCause(t *testing.T) {
 		"words":                     {contents: "clé à\tmolette 鍵\n", want: "clé à\tmolette 鍵"},
 		"UTF-16":                    {contents: "\xff\xfe" + wide + "\x00", want: key},
 		"two lines with CRLF":       {contents: key + "\r\n" + key + "\r\n", err: "carriage return that ends line 1"},
+		"space after a line":        {contents: key + " \n" + key, err: "ends in white space"},
 		"no-break space":            {contents: key + "\u00a0\n", err: "U+00A0"},
 		"no-break space in Latin-1": {contents: key + "\xa0\n", err: "save it as UTF-8"},
 		"zero width space":          {contents: key + "\n\u200b" + key, err: "line 2"},
