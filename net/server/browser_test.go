@@ -27,8 +27,11 @@ import (
 
 // browse opens a WebTransport session, and trusts what a browser would.
 func browse(t *testing.T, s *nettest.Server, origin string) (link.Conn, int) {
+	return browseFrom(t, must(net.ListenPacket("udp", "127.0.0.1:0")), s, origin)
+}
+
+func browseFrom(t *testing.T, socket net.PacketConn, s *nettest.Server, origin string) (link.Conn, int) {
 	u := must(link.ParseURL(s.BrowserURL()))
-	socket := must(net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)}))
 	transport := &quic.Transport{Conn: socket}
 	var q *quic.Conn
 	web := &webtransport.Transport{
@@ -90,6 +93,18 @@ func TestOtherOriginsAreRefused(t *testing.T) {
 		}
 		nettest.Await(t, "the connections to end", func() bool { return s.Stats().Connections == 0 })
 	}
+}
+
+func TestBrowserThatFallsSilentIsCounted(t *testing.T) {
+	t.Parallel()
+	s, log := logged(t, server.Config{Origins: []string{"*"}})
+	socket := &cable{PacketConn: must(net.ListenPacket("udp", "127.0.0.1:0"))}
+	conn, _ := browseFrom(t, socket, s, "https://any.example")
+	control := lanes(t, conn)
+	must(control.Write(hello(func(h *wire.Hello) { h.Game.TickRate = 1 }))) // so that QUIC's timer fires first
+	must(wire.ReadFrame(control, nil, wire.MaxFrame))
+	socket.cut.Store(true)
+	awaitLine(t, log, "code=timeout")
 }
 
 // speakHTTP3 opens a connection that asks for nothing.

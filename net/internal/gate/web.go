@@ -181,5 +181,12 @@ func (s session) Err() error {
 	if closed, ok := errors.AsType[*webtransport.SessionError](err); ok && closed.Remote {
 		return link.Closed(wire.Code(closed.ErrorCode), closed.Message)
 	}
-	return err
+	// If the connection under it was lost, the session keeps only the text of the
+	// cause. The connection has the cause itself, a moment later.
+	select {
+	case <-s.quic.Context().Done():
+		return context.Cause(s.quic.Context())
+	case <-time.After(100 * time.Millisecond):
+		return err
+	}
 }
