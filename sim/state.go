@@ -21,7 +21,8 @@ func planOf[W any]() *state.Plan[W] {
 
 // Copy snapshots src into dst: afterwards no write to one shows in the other.
 // It copies only the pages that differ, and reuses dst's memory, so keep dst
-// for the next snapshot. It needs exclusive access to both worlds.
+// for the next snapshot. It needs exclusive access to both worlds. Each keeps
+// its own caches.
 func Copy[W any](dst, src *W) { planOf[W]().Copy(dst, src) }
 
 // Checksum returns a hash of all state in w, which is the same on every

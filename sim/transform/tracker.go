@@ -25,11 +25,12 @@ func propagate[L, G any](cache *ecs.Cache[tracker[L, G]], locals *store.Column[L
 		panic("transform: Propagate was called while Each or a join writes a column of the space; call it after the loop")
 	}
 	cache.Get(func(t *tracker[L, G]) {
-		if t.locals.seen == locals.Revision() && t.parentsSeen == parents.Revision() && t.globals.seen == globals.Revision() {
+		localsNow, parentsNow := locals.Revision(), parents.Revision()
+		if t.locals.seen == localsNow && t.parentsSeen == parentsNow && t.globals.seen == globals.Revision() {
 			return
 		}
 		t.pass(locals, parents, globals, run)
-		t.locals.seen, t.parentsSeen, t.globals.seen = locals.Revision(), parents.Revision(), globals.Revision()
+		t.locals.seen, t.parentsSeen, t.globals.seen = localsNow, parentsNow, globals.Revision()
 		t.warm = true
 	})
 }

@@ -18,7 +18,6 @@ type Watch struct {
 func Look[T any](w *Watch, a *Array[T]) bool {
 	ids, resized := a.ids[:a.count(a.Len())], a.Len() != w.rows
 	known := min(len(ids), len(w.ids))
-	w.ids = append(w.ids[:known], ids[known:]...)
 	pages, seen := w.Pages[:0], w.ids[:known]
 	for page, id := range ids[:known] {
 		if id != seen[page] || id == 0 {
@@ -27,9 +26,9 @@ func Look[T any](w *Watch, a *Array[T]) bool {
 		}
 	}
 	for page := known; page < len(ids); page++ {
-		pages = append(pages, int32(page))
+		seen, pages = append(seen, ids[page]), append(pages, int32(page))
 	}
-	w.Pages, w.rows, w.shift = pages, a.Len(), a.Shift()
+	w.Pages, w.ids, w.rows, w.shift = pages, seen, a.Len(), a.Shift()
 	return resized || len(pages) > 0
 }
 
