@@ -9,7 +9,7 @@ import (
 	"github.com/lockstep/lockstep/sim/transform"
 )
 
-type named ecs.Cache[int]
+type Named ecs.Cache[int]
 
 type world struct {
 	Space transform.Space2
@@ -17,7 +17,7 @@ type world struct {
 		Score int32
 		paths ecs.Cache[int]
 	}
-	named
+	Named
 	_ ecs.Cache[int]
 }
 
@@ -31,7 +31,7 @@ func planOf(t *testing.T) *state.Plan[world] {
 }
 
 func TestCachesAreNamedByTheirFields(t *testing.T) {
-	want := []string{"Space.tracker", "Teams[0].paths", "Teams[1].paths", "named"}
+	want := []string{"Space.tracker", "Teams[0].paths", "Teams[1].paths", "Named"}
 	if got := planOf(t).Caches(); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
