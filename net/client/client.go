@@ -50,7 +50,8 @@ func Dial[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I]
 // waits for the network.
 //
 // An error ends the client's part in the match: it is an [*Error] if the server
-// closed the connection or stayed silent, and a [*sim.PanicError] if the game
+// closed the connection or stayed silent, or if the match ended on a tick or a
+// world that this client does not have. It is a [*sim.PanicError] if the game
 // panicked on a confirmed tick. The normal end is [Frame.Over].
 func (c *Client[W, I]) Update(in I) (Frame[W], error) {
 	c.driver.lock()
@@ -58,7 +59,7 @@ func (c *Client[W, I]) Update(in I) (Frame[W], error) {
 	f, err := c.peer.Update(c.driver.now(), in)
 	c.events = c.events[:0]
 	for _, e := range f.Events {
-		c.events = append(c.events, Event{Kind: eventKinds[e.Kind], Tick: e.Tick, Slot: e.Slot})
+		c.events = append(c.events, Event{Kind: eventKinds[e.Kind], Tick: e.Tick, Slot: e.Slot, Reason: e.Reason})
 	}
 	return Frame[W]{
 		Previous: f.Previous, Current: f.Current, Blend: f.Blend, Tick: f.Tick,
@@ -76,14 +77,15 @@ func (c *Client[W, I]) Send(command []byte) error {
 	return public(c.peer.Send(command))
 }
 
-// Pause asks the room to pause the match for everyone.
+// Pause asks the room to pause the match for everyone. The request outlasts a lost
+// connection. If the room will not, a [Refused] event says why.
 func (c *Client[W, I]) Pause() {
 	c.driver.lock()
 	defer c.driver.unlock()
 	c.peer.Pause()
 }
 
-// Resume asks the room to end a pause.
+// Resume asks the room to end a pause, whoever began it.
 func (c *Client[W, I]) Resume() {
 	c.driver.lock()
 	defer c.driver.unlock()
@@ -147,6 +149,15 @@ func (c *Client[W, I]) Stats() Stats {
 	return s
 }
 
+// Progress returns how far the client is with joining a running match, or with
+// getting back into it, for a progress bar.
+func (c *Client[W, I]) Progress() Progress {
+	c.driver.lock()
+	defer c.driver.unlock()
+	p := c.peer.Stats().Progress
+	return Progress{Stage: stages[p.Stage], Done: p.Done, Total: p.Total}
+}
+
 // Result returns how the match ended. Until [Frame.Over] its Outcome is empty.
 // Its files may be unfinished or unnamed until Close has returned.
 func (c *Client[W, I]) Result() Result {
@@ -154,12 +165,13 @@ func (c *Client[W, I]) Result() Result {
 	d.lock()
 	defer d.unlock()
 	r := Result{Replay: d.files.Replay()}
-	if end, over := c.peer.Result(); over {
+	end, over := c.peer.Result()
+	if over {
 		r.Outcome, r.Reason = Outcome(end.Outcome.String()), end.Reason
-		r.Ticks, r.Agreed, r.Checksum = end.Tick, end.Agreed, end.Checksum
-		for _, desync := range end.Desyncs {
-			r.Desyncs = append(r.Desyncs, Desync{desync.Tick, slices.Clone(desync.Slots), d.files.ReportOf(desync.Tick)})
-		}
+	}
+	r.Ticks, r.Agreed, r.Checksum = end.Tick, end.Agreed, end.Checksum
+	for _, desync := range end.Desyncs {
+		r.Desyncs = append(r.Desyncs, Desync{Tick: desync.Tick, Slots: slices.Clone(desync.Slots), Report: d.files.ReportOf(desync.Tick)})
 	}
 	return r
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/lockstep/lockstep/net/internal/link"
@@ -25,33 +24,33 @@ type meter interface {
 	Traffic() (sent, received int64)
 }
 
-// The wait between attempts to resume doubles from the first of these to the second.
-const minBackoff, maxBackoff = 50 * time.Millisecond, time.Second
+// lastChance is how long before the machine gives up there is one more dial,
+// however long the platform would wait.
+const lastChance = 1500 * time.Millisecond
 
 // start connects and waits for the welcome. If it fails, nothing is left running.
 func (d *driver) start(ctx context.Context, m machine) error {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	pump, err := d.connect(ctx)
+	conn, err := d.dialer.Dial(ctx)
+	if err != nil {
+		return public(err)
+	}
+	pump, err := open(ctx, conn)
 	if err != nil {
 		return public(err)
 	}
 	d.machine = m
 	d.closed, d.cancel = context.WithCancel(context.Background())
-	d.do(func() { m.Connect(d.now(), pump) })
+	d.attach(pump)
 	d.loops.Go(d.poll)
-	d.loops.Go(func() {
-		for p := pump; p != nil; p = d.resume() {
-			p.Run(d, wire.MaxFrame, d.ended)
-		}
-	})
+	d.loops.Go(d.keepLinked)
 
 	select {
 	case <-d.welcomed:
 		return nil
 	case <-ctx.Done():
 		err = fmt.Errorf("the server has not answered the hello: %w", ctx.Err())
-		pump.Close(wire.Left, "gave up waiting")
 	case <-d.closed.Done():
 		welcomed := false
 		d.do(func() { welcomed, err = d.wasWelcomed, m.Err() })
@@ -63,11 +62,8 @@ func (d *driver) start(ctx context.Context, m machine) error {
 	return public(cmp.Or(err, errors.New("the server closed the connection")))
 }
 
-func (d *driver) connect(ctx context.Context) (*link.Pump, error) {
-	conn, err := d.dialer.Dial(ctx)
-	if err != nil {
-		return nil, err
-	}
+// open opens the lanes of a connection, or closes it.
+func open(ctx context.Context, conn link.Conn) (*link.Pump, error) {
 	pump, err := link.Open(ctx, conn)
 	if err != nil {
 		// A server at its limit closes the connection as soon as it exists.
@@ -83,8 +79,22 @@ func (d *driver) connect(ctx context.Context) (*link.Pump, error) {
 	return pump, nil
 }
 
-func (d *driver) ended(end link.End) {
+// attach makes a connection the machine's one link.
+func (d *driver) attach(pump *link.Pump) {
+	a := &attachment{d}
 	d.do(func() {
+		d.current = a
+		d.machine.Connect(d.now(), pump)
+	})
+	d.loops.Go(func() { pump.Run(a, wire.MaxFrame, a.ended) })
+}
+
+func (a *attachment) ended(end link.End) {
+	d := a.driver
+	d.do(func() {
+		if d.current != a {
+			return
+		}
 		if d.machine.State() != peer.Closed {
 			d.log.Info("connection ended", "error", end.Err)
 		}
@@ -96,26 +106,61 @@ func (d *driver) ended(end link.End) {
 	})
 }
 
-// resume dials until it has a connection for the machine, or returns nil when the
-// machine has closed. It is the machine that decides when to give up.
-func (d *driver) resume() *link.Pump {
-	for backoff := minBackoff; ; backoff = min(2*backoff, maxBackoff) {
-		// The random part spreads out the clients of a server that comes back.
+// keepLinked dials whenever the machine wants a link, until that has closed. It is
+// the machine that decides when to give up.
+func (d *driver) keepLinked() {
+	var tries int // since the server was last heard
+	var triedAt, due time.Duration
+	for {
 		select {
 		case <-d.closed.Done():
-			return nil
-		case <-time.After(backoff/2 + rand.N(backoff/2)):
+			return
+		case <-d.wanted:
 		}
-		pump, err := d.connect(d.closed)
-		if err == nil {
-			d.do(func() { d.machine.Connect(d.now(), pump) })
-			return pump
+		var wanted bool
+		var heard time.Duration
+		d.do(func() { wanted, heard = d.machine.WantsLink(), d.heard })
+		if heard > triedAt {
+			tries, due = 0, 0
 		}
-		d.log.Debug("cannot resume yet", "error", err)
-		if errors.Is(err, link.ErrWrongPin) {
-			d.do(func() {
+		if last := heard + d.timeout - lastChance; triedAt < last {
+			due = min(due, last)
+		}
+		if wanted && d.now() >= due && !offline(d.address) {
+			tries, triedAt = tries+1, d.now()
+			due = triedAt + redialAfter(tries)
+			d.redial()
+		}
+		// The machine repeats its wish on every call, and one look at it a poll will do.
+		select {
+		case <-d.closed.Done():
+		case <-time.After(pollInterval / 2):
+		}
+	}
+}
+
+func (d *driver) redial() {
+	conn, err := d.dialer.Dial(d.closed)
+	if err == nil {
+		var wanted bool
+		d.do(func() { wanted = d.machine.WantsLink() })
+		if !wanted {
+			conn.Close(wire.Left, "the other connection works again")
+			return
+		}
+		var pump *link.Pump
+		if pump, err = open(d.closed, conn); err == nil {
+			d.attach(pump)
+			return
+		}
+	}
+	d.log.Debug("cannot resume yet", "error", err)
+	if errors.Is(err, link.ErrWrongPin) {
+		d.do(func() {
+			// While the old link stands, the one that answered may be a stranger on the way.
+			if d.machine.State() == peer.Reconnecting {
 				d.machine.Disconnected(d.now(), wire.Errorf(wire.Gone, "lost the server: another one now answers at its address"))
-			})
-		}
+			}
+		})
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/lockstep/lockstep/net/internal/archive"
 	"github.com/lockstep/lockstep/net/internal/link"
 	"github.com/lockstep/lockstep/net/internal/peer"
+	"github.com/lockstep/lockstep/net/internal/spool"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
@@ -26,6 +27,7 @@ type machine interface {
 	Poll(now time.Duration)
 	Leave(now time.Duration)
 	State() peer.State
+	WantsLink() bool
 	Err() error
 	Game() match.Game
 	Setup() match.Setup
@@ -35,11 +37,13 @@ type machine interface {
 type driver struct {
 	address string
 	dialer  dialer
-	log     *slog.Logger
+	log     spool.Log // the machine logs under the lock that Update takes
 	files   *archive.Archive
 	epoch   time.Time
+	timeout time.Duration // after which the machine gives up on a silent server
 
 	welcomed chan struct{}
+	wanted   chan struct{}   // signalled while the machine wants a link
 	closed   context.Context // ends when the machine has closed
 	cancel   context.CancelFunc
 	loops    sync.WaitGroup // the goroutines that feed the machine
@@ -47,6 +51,7 @@ type driver struct {
 
 	mu          sync.Mutex
 	machine     machine
+	current     *attachment
 	wasWelcomed bool
 	heard       time.Duration
 
@@ -54,11 +59,16 @@ type driver struct {
 	inbox   []arrival
 }
 
+// attachment passes on what one connection brings, for as long as it is the
+// machine's link. One that was replaced may still have a last word.
+type attachment struct{ *driver }
+
 // arrival is a datagram that came while the machine was busy. It keeps its time,
 // or a long frame would pass for a slow network.
 type arrival struct {
-	at time.Duration
-	b  []byte
+	from *attachment
+	at   time.Duration
+	b    []byte
 }
 
 const (
@@ -71,9 +81,9 @@ func newDriver(url string, cfg *Config, game string) (*driver, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &driver{address: u.Address, log: cfg.Logger, epoch: time.Now(), welcomed: make(chan struct{})}
-	if d.log == nil {
-		d.log = slog.New(slog.DiscardHandler)
+	d := &driver{
+		address: u.Address, log: spool.New(cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))), epoch: time.Now(), timeout: cmp.Or(cfg.Timeout, peer.DefaultTimeout),
+		welcomed: make(chan struct{}), wanted: make(chan struct{}, 1),
 	}
 	if d.dialer, err = newDialer(u, cfg); err != nil {
 		return nil, err
@@ -83,7 +93,7 @@ func newDriver(url string, cfg *Config, game string) (*driver, error) {
 			return nil, err
 		}
 	}
-	d.files = archive.New(cfg.Record, cmp.Or(cfg.Room, game), d.log)
+	d.files = archive.New(cfg.Record, cmp.Or(cfg.Room, game), d.log.Logger)
 	return d, nil
 }
 
@@ -130,6 +140,11 @@ func (d *driver) unlock() {
 	case state == peer.Connected && !d.wasWelcomed:
 		d.wasWelcomed = true
 		close(d.welcomed)
+	case d.machine.WantsLink():
+		select {
+		case d.wanted <- struct{}{}:
+		default:
+		}
 	}
 }
 
@@ -143,19 +158,21 @@ func (d *driver) deliver() {
 	d.inboxMu.Lock()
 	defer d.inboxMu.Unlock()
 	for _, a := range d.inbox {
-		d.heard = a.at
-		d.machine.Datagram(a.at, a.b)
+		if a.from == d.current {
+			d.heard = a.at
+			d.machine.Datagram(a.at, a.b)
+		}
 	}
 	clear(d.inbox)
 	d.inbox = d.inbox[:0]
 }
 
 // Datagram never waits for a frame to end: QUIC silently drops what is not read.
-func (d *driver) Datagram(b []byte) {
-	at := d.now()
+func (a *attachment) Datagram(b []byte) {
+	d, at := a.driver, a.now()
 	d.inboxMu.Lock()
 	if len(d.inbox) < maxInbox {
-		d.inbox = append(d.inbox, arrival{at, b})
+		d.inbox = append(d.inbox, arrival{a, at, b})
 	}
 	d.inboxMu.Unlock()
 	if d.mu.TryLock() {
@@ -164,9 +181,13 @@ func (d *driver) Datagram(b []byte) {
 	}
 }
 
-func (d *driver) Message(lane wire.Lane, message []byte) {
-	at := d.now()
-	d.do(func() { d.machine.Message(at, lane, message) })
+func (a *attachment) Message(lane wire.Lane, message []byte) {
+	at := a.now()
+	a.do(func() {
+		if a.current == a {
+			a.machine.Message(at, lane, message)
+		}
+	})
 }
 
 // poll keeps the client alive while the game does not call Update.
@@ -187,5 +208,6 @@ func (d *driver) close() error {
 	d.do(func() { d.machine.Leave(d.now()) })
 	d.loops.Wait()
 	d.jobs.Wait()
+	defer d.log.Flush()
 	return d.files.Close()
 }

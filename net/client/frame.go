@@ -18,19 +18,23 @@ type Frame[W any] struct {
 	Tick int64
 	// Paused reports that the match stands still at a player's request.
 	Paused bool
-	// Over reports that the match has ended, and [Client.Result] is known.
+	// Over reports that the match has ended, and [Client.Result] is known. If it was
+	// completed, Current is its last world, with the checksum that was agreed.
 	Over bool
 	// Events are what has happened since the last Update.
 	Events []Event
 }
 
 // Event is something to tell the player about. What must affect the world
-// reaches the game's Step instead, through sim.Tick.
+// reaches the game's Step instead, through sim.Tick. In a pause, a player's going
+// is told at once, with the Tick on which Step will hear of it.
 type Event struct {
 	Kind EventKind
 	// Tick is when it happened, and Slot to whom, where that applies.
 	Tick int64
 	Slot int
+	// Reason is one line of printable text, for [Refused].
+	Reason string
 }
 
 // EventKind says what an [Event] is.
@@ -49,13 +53,35 @@ const (
 	Repaired     EventKind = "repaired"     // this client's world was replaced by the agreed one
 	Disconnected EventKind = "disconnected" // this client lost its connection, and is trying to resume
 	Reconnected  EventKind = "reconnected"  // it has resumed
+	Refused      EventKind = "refused"      // the room will not do what this client asked, such as pause
 )
 
 var eventKinds = [...]EventKind{
 	peer.Started: Started, peer.Joined: Joined, peer.Left: Left, peer.Dropped: Dropped,
 	peer.Rejoined: Rejoined, peer.Paused: Paused, peer.Resumed: Resumed, peer.Desynced: Desynced,
 	peer.Repaired: Repaired, peer.Disconnected: Disconnected, peer.Reconnected: Reconnected,
+	peer.Refused: Refused,
 }
+
+// Progress is what a client waits for before it can follow the match.
+type Progress struct {
+	Stage Stage
+	// Done of Total are bytes, or ticks for [CatchingUp]. Both are 0 while unknown.
+	Done, Total int64
+}
+
+// Stage is a part of a join or a repair. It is empty while the client follows the
+// match, or waits for it to start. Later releases may add more.
+type Stage string
+
+// The stages, in their order. A client that is only a little behind skips the first two.
+const (
+	Fetching    Stage = "fetching"    // the server is getting a snapshot of the world
+	Downloading Stage = "downloading" // that is on its way here
+	CatchingUp  Stage = "catching up" // the game runs through the ticks that it has missed
+)
+
+var stages = [...]Stage{peer.Fetching: Fetching, peer.Downloading: Downloading, peer.CatchingUp: CatchingUp}
 
 // Stats describes a client's link and its share of the match. Counts run from
 // the dial.

@@ -2,7 +2,6 @@ package netsim
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"math/rand/v2"
 	"time"
@@ -11,11 +10,6 @@ import (
 	"github.com/lockstep/lockstep/net/internal/peer"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/rollback"
-)
-
-const (
-	pollEvery   = 50 * time.Millisecond
-	redialAfter = 250 * time.Millisecond
 )
 
 // Control is one running client, as [Client.Play] sees it. Play can do with it
@@ -27,55 +21,37 @@ type Control[W any, I comparable] struct {
 	peer   *peer.Peer[W, I]
 	rand   *rand.Rand
 	chaos  *rand.Rand
-	path   path
-	end    *end
-	epoch  time.Duration
-	drift  time.Duration // parts per million
 
-	frame       peer.Frame[W]
-	frozenUntil time.Duration
-	dialing     bool
-	gone        bool // it left or crashed
-	crashed     bool
-	unreachable time.Duration // in all
-	lastSeen    int64         // the room's newest tick when the client's connection ended for good
+	path    path
+	end     *end
+	process process
+	epoch   time.Duration
+	drift   time.Duration // parts per million
+	v1      bool          // it speaks version 1 of the protocol
 
-	recorded []record
-	sent     []sentCommand
-	reports  []*match.Report
-	watch    func(datagram []byte)
+	frame          peer.Frame[W]
+	frozenUntil    time.Duration
+	suspendedUntil time.Duration
+	stepTime       time.Duration
+	steps          int // of the latest frame
+	dialing        bool
+	drawn          bool
+
+	// Its story, for the oracle.
+	started, admitted bool
+	joined, present   bool       // as the ticks have said
+	gone, crashed     bool       // gone is also for one that left
+	lastPhase         wire.Phase // of the room, when the client was last seen going
+	health            health
+	recorded          []record
+	sent              []sentCommand
+	reports           []*match.Report
+	watch             func(datagram []byte)
 }
 
 type sentCommand struct {
 	data []byte
 	tick int64 // the room's newest at the time
-}
-
-func newControl[W any, I comparable](r *run[W, I], index int, config Client[W, I]) (*Control[W, I], error) {
-	c := &Control[W, I]{
-		run: r, index: index, config: config, rand: r.random(index, 0), chaos: r.random(index, 1),
-		path:  path{clock: &r.clock, rand: r.random(index, 2), link: config.Link},
-		drift: time.Duration(config.Drift * 1e6),
-	}
-	c.epoch = c.path.upTo(time.Hour)
-	game := r.game
-	if config.Step != nil {
-		game.Step = config.Step
-	}
-	var err error
-	c.peer, err = peer.New(game, peer.Config{
-		Spectate: config.Spectate, SpectatorDelay: config.SpectatorDelay,
-		Lockstep: config.Lockstep, Window: config.Window, Delay: config.Delay, MaxDelay: config.MaxDelay,
-		Platform: match.Platform{OS: "netsim"}, // so that the bytes are the same everywhere
-		Go:       r.job,
-		Hooks: peer.Hooks{
-			Record: func(t *match.Tick, checksum uint64, agreed bool) {
-				c.recorded = appendRecord(c.recorded, t, checksum, agreed)
-			},
-			Report: func(report *match.Report) { c.reports = append(c.reports, report) },
-		},
-	})
-	return c, err
 }
 
 // Now returns the time since the start of the run.
@@ -111,10 +87,16 @@ func (c *Control[W, I]) Send(command []byte) error {
 }
 
 // Pause asks the room to pause the match.
-func (c *Control[W, I]) Pause() { c.peer.Pause() }
+func (c *Control[W, I]) Pause() {
+	c.peer.Pause()
+	c.run.watchdog.wished(c, true)
+}
 
 // Resume asks the room to end a pause.
-func (c *Control[W, I]) Resume() { c.peer.Resume() }
+func (c *Control[W, I]) Resume() {
+	c.peer.Resume()
+	c.run.watchdog.wished(c, false)
+}
 
 // SetDelay changes [Client.Delay] and [Client.MaxDelay].
 func (c *Control[W, I]) SetDelay(delay, maxDelay int) error { return c.peer.SetDelay(delay, maxDelay) }
@@ -137,94 +119,57 @@ func (c *Control[W, I]) Crash() {
 }
 
 // Freeze stops the game for a while, as in a hidden browser tab. The connection lives on.
-func (c *Control[W, I]) Freeze(d time.Duration) { c.frozenUntil = c.Now() + d }
+func (c *Control[W, I]) Freeze(d time.Duration) {
+	c.frozenUntil = c.Now() + d
+	c.examine()
+}
+
+// Suspend stops the whole client for a while, as a debugger does, or a phone to an
+// app in the background. It sends nothing, and what arrives waits for it.
+func (c *Control[W, I]) Suspend(d time.Duration) {
+	c.suspendedUntil = max(c.suspendedUntil, c.Now()+d)
+	c.process.block(d)
+	if e := c.end; e != nil && d > idleTimeout {
+		e.closed = true
+		c.run.clock.after(d+pollEvery, func() { e.onClose(errIdle) })
+	}
+	c.examine()
+}
 
 // SetLink changes the client's link.
 func (c *Control[W, I]) SetLink(l Link) error {
 	if err := l.check(); err != nil {
 		return err
 	}
-	c.path.link = l
+	c.setLink(l)
 	return nil
+}
+
+func (c *Control[W, I]) setLink(l Link) {
+	c.path.link = l
+	c.health.jolt(c.Now())
 }
 
 // Outage loses every packet for a while.
 func (c *Control[W, I]) Outage(d time.Duration) {
 	c.path.downUntil = max(c.path.downUntil, c.Now()+d)
-	c.unreachable += d
+	c.examine()
 }
 
 // Cut breaks the connection, as a change of address may. The client dials again.
 func (c *Control[W, I]) Cut() {
 	if c.end != nil && !c.end.closed && c.peer.State() == peer.Connected {
 		c.end.closed = true
+		c.health.jolt(c.Now())
 		c.peer.Disconnected(c.local(), errors.New("the connection was cut"))
 	}
 }
 
-// local returns the time on the client's own clock.
-func (c *Control[W, I]) local() time.Duration { return c.epoch + c.Now() + c.Now()/1000*c.drift/1000 }
-
-func (c *Control[W, I]) start() {
-	c.dial()
-	rate := time.Duration(cmp.Or(c.config.FrameRate, c.run.game.TickRate))
-	period := time.Second * 1e6 / (rate * (1e6 + c.drift))
-	var draw, poll func()
-	draw = func() {
-		if c.Now() >= c.frozenUntil {
-			c.draw()
-		}
-		if !c.gone && !c.frame.Over && c.peer.Err() == nil {
-			c.run.clock.after(period, draw)
-		}
+// strand loses every packet of the present connection from now on, as when the
+// client's address goes dead. A new connection works.
+func (c *Control[W, I]) strand() {
+	if c.end != nil && c.peer.State() == peer.Connected {
+		c.end.stranded, c.end.other.stranded = true, true
+		c.health.jolt(c.Now())
 	}
-	poll = func() {
-		if c.crashed || c.peer.State() == peer.Closed {
-			return
-		}
-		c.lastSeen = c.run.room.Stats().Tick
-		if c.peer.Poll(c.local()); c.peer.State() == peer.Reconnecting && !c.dialing {
-			c.dial()
-		}
-		c.run.clock.after(pollEvery, poll)
-	}
-	c.run.clock.after(c.path.upTo(period), draw)
-	c.run.clock.after(c.path.upTo(pollEvery), poll)
-}
-
-func (c *Control[W, I]) draw() {
-	var in I
-	if c.run.config.Chaos {
-		c.misbehave()
-	}
-	if c.config.Play != nil && !c.gone {
-		in = c.config.Play(c)
-	}
-	if !c.gone {
-		c.frame, _ = c.peer.Update(c.local(), in) // the error stays in the peer
-	}
-}
-
-// dial connects after the round trip of a handshake.
-func (c *Control[W, I]) dial() {
-	c.dialing = true
-	if c.path.down() {
-		c.run.clock.after(redialAfter, c.dial)
-		return
-	}
-	c.run.clock.after(c.path.link.RTT, func() {
-		if c.dialing = false; c.crashed {
-			return
-		}
-		near, far := connect(&c.path)
-		near.onDatagram = func(b []byte) { c.peer.Datagram(c.local(), b) }
-		near.onMessage = func(lane wire.Lane, b []byte) { c.peer.Message(c.local(), lane, b) }
-		near.onClose = func(err *wire.Error) {
-			c.lastSeen = c.run.room.Stats().Tick
-			c.peer.Disconnected(c.local(), err)
-		}
-		near.watch, far.watch, c.end = c.watch, c.watch, near
-		c.run.accept(far, c)
-		c.peer.Connect(c.local(), near)
-	})
 }

@@ -4,13 +4,14 @@
 //
 // It leaves out QUIC: streams are reliable and pay a round trip for each loss,
 // but nothing is encrypted and there is no congestion control. The game's code
-// takes no virtual time.
+// takes no virtual time, unless [Client.StepTime] says so.
 package netsim
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/lockstep/lockstep/net/internal/wire"
@@ -34,8 +35,9 @@ type Config[W any, I comparable] struct {
 	Wait, Referee, RepairByMajority bool
 
 	// Chaos adds faults at random to every client: other links, outages, cut
-	// connections, frozen games, changes of delay, pauses, leaves and crashes.
-	// The first player never leaves, so that the match can end.
+	// connections, dead addresses, frozen games, suspended and slow machines, changes
+	// of delay, pauses, leaves and crashes, from the lobby on. The server stops now
+	// and then too. The first player never leaves, so that the match can end.
 	Chaos bool
 }
 
@@ -52,6 +54,8 @@ type Client[W any, I comparable] struct {
 	FrameRate int
 	// Drift is how much faster its clock runs, from -0.05 to 0.05.
 	Drift float64
+	// StepTime is how long one call of Step takes on it, up to 10 s.
+	StepTime time.Duration
 
 	// These are the client's options of the same names.
 	Spectate, Lockstep      bool
@@ -76,6 +80,8 @@ type Link struct {
 	Duplicate float64
 	// Reorder is the chance that a datagram is held up by as much as 50 ms.
 	Reorder float64
+	// Bandwidth is the bytes a second at which snapshots travel. 0 is no limit.
+	Bandwidth int
 }
 
 // Result is what happened in a run.
@@ -127,8 +133,14 @@ type Stats struct {
 //     the confirmed stream;
 //   - each player's commands are applied once and in order, and none is left
 //     behind while its sender plays on;
-//   - the match goes on to its end, and so does every client that the network
-//     has not kept away for too long.
+//   - the match goes on to its end, and every client that was not kept away for
+//     too long sees each tick up to the last;
+//   - a client that reports a completed match holds the agreed world;
+//   - while nothing is wrong with a client it is not dropped, waits for nothing
+//     for long, and has its pauses and resumes granted or refused.
+//
+// Clients empty the world's caches at random, so one that changes a result shows
+// as a wrong checksum. The error names it if it does so without a rollback too.
 //
 // The error names the seed. The result is nil only if c or g is invalid.
 func Run[W any, I comparable](g sim.Game[W, I], c Config[W, I]) (*Result[I], error) {
@@ -149,7 +161,8 @@ func (c *Config[W, I]) check() error {
 			starters++
 		}
 		err := cmp.Or(client.Link.check(), share("Drift", client.Drift, -0.05, 0.05),
-			wire.Within("FrameRate", client.FrameRate, 0, 1000), wire.Within("JoinAt", client.JoinAt, 0, 24*time.Hour))
+			wire.Within("FrameRate", client.FrameRate, 0, 1000), wire.Within("JoinAt", client.JoinAt, 0, 24*time.Hour),
+			wire.Within("StepTime", client.StepTime, 0, 10*time.Second))
 		if err != nil {
 			return fmt.Errorf("client %d: %w", i, err)
 		}
@@ -163,7 +176,7 @@ func (c *Config[W, I]) check() error {
 func (l Link) check() error {
 	return cmp.Or(wire.Within("RTT", l.RTT, 0, time.Minute), wire.Within("Jitter", l.Jitter, 0, time.Minute),
 		share("Loss", l.Loss, 0, 1), share("Burst", l.Burst, 0, 1000),
-		share("Duplicate", l.Duplicate, 0, 1), share("Reorder", l.Reorder, 0, 1))
+		share("Duplicate", l.Duplicate, 0, 1), share("Reorder", l.Reorder, 0, 1), wire.Within("Bandwidth", l.Bandwidth, 0, math.MaxInt))
 }
 
 func share(name string, v, lo, hi float64) error {

@@ -13,7 +13,11 @@ const (
 	ackDelay   = 25 * time.Millisecond
 	maxBackoff = time.Second
 	maxHoldUp  = 50 * time.Millisecond
+	// idleTimeout is how long a QUIC connection outlives a process that stands still.
+	idleTimeout = 5 * time.Second
 )
+
+var errIdle = wire.Errorf(wire.Timeout, "the connection was idle for too long")
 
 // path is a client's way to the server. It outlives connections.
 type path struct {
@@ -54,11 +58,14 @@ type end struct {
 	direction int
 	other     *end
 	closed    bool
-	deaf      bool // it has stopped reading its streams
+	stranded  bool          // its packets go nowhere
+	bulkFree  time.Duration // when the transfers so far will have left
+	deaf      bool          // it has stopped reading its streams
 
 	onDatagram func(b []byte)
 	onMessage  func(lane wire.Lane, b []byte)
 	onClose    func(err *wire.Error)
+	onHangUp   func(code wire.Code) // of this end, if it is set
 	watch      func(datagram []byte)
 
 	lanes [wire.Lanes]lane
@@ -86,7 +93,7 @@ func (e *end) Datagram(b []byte) {
 	if e.watch != nil {
 		e.watch(b)
 	}
-	if e.closed || p.lost(e.direction) {
+	if e.closed || e.stranded || p.lost(e.direction) {
 		return
 	}
 	b = bytes.Clone(b)
@@ -109,13 +116,19 @@ func (e *end) Send(l wire.Lane, b []byte) {
 	m := &message{data: bytes.Clone(b)}
 	e.lanes[l].queue = append(e.lanes[l].queue, m)
 	e.lanes[l].backlog += len(b)
-	e.transmit(l, m, len(b)/packetSize+1, ackDelay)
+	transmit := func() { e.transmit(l, m, len(m.data)/packetSize+1, ackDelay) }
+	if p := e.path; l == wire.Bulk && p.link.Bandwidth > 0 {
+		e.bulkFree = max(e.bulkFree, p.clock.now) + time.Duration(len(b))*time.Second/time.Duration(p.link.Bandwidth)
+		p.clock.after(e.bulkFree-p.clock.now, transmit)
+	} else {
+		transmit()
+	}
 }
 
 // transmit sends the packets of m that have not got through, until all have.
 func (e *end) transmit(l wire.Lane, m *message, packets int, wait time.Duration) {
 	p := e.path
-	if e.closed || e.other.closed {
+	if e.closed || e.other.closed || e.stranded {
 		return
 	}
 	for range packets {
@@ -154,8 +167,11 @@ func (e *end) Close(code wire.Code, reason string) {
 		return
 	}
 	e.closed = true
+	if e.onHangUp != nil {
+		e.onHangUp(code)
+	}
 	for try := range time.Duration(3) {
-		if !e.path.lost(e.direction) {
+		if !e.stranded && !e.path.lost(e.direction) {
 			e.path.clock.after(e.path.latency()+try*ackDelay, func() {
 				if !e.other.closed {
 					e.other.closed = true

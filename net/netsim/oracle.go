@@ -3,13 +3,13 @@ package netsim
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/net/internal/wire"
+	"github.com/lockstep/lockstep/internal/match/bind"
+	"github.com/lockstep/lockstep/sim"
 )
 
 const (
@@ -17,37 +17,73 @@ const (
 	// inputs were on time, plus one for each commandBytes of it.
 	commandSeconds = 8
 	commandBytes   = 4 << 10
-
-	// tooLong is the outage after which a client may give up.
-	tooLong = 8 * time.Second
 )
 
 func (r *run[W, I]) judge() error {
 	if r.result == nil || !r.room.Done() {
-		return fmt.Errorf("the match is stuck after tick %d", r.room.Stats().Tick)
+		return cmp.Or(r.watchdog.err, fmt.Errorf("the match is stuck after tick %d", r.room.Stats().Tick))
 	}
-	return cmp.Or(r.judgeChecksums(), r.judgeCommands(), r.judgeProgress())
+	misled, err := r.judgeChecksums()
+	if err != nil {
+		return r.blameCaches(err)
+	}
+	return cmp.Or(r.judgeCommands(), r.watchdog.err, r.judgeProgress(misled))
+}
+
+// blameCaches adds to a wrong checksum the caches that can cause one on the
+// confirmed ticks: those that make a run differ from one that never keeps any.
+func (r *run[W, I]) blameCaches(failure error) error {
+	if len(r.plan.Caches()) == 0 {
+		return failure
+	}
+	var cold []uint64
+	guilty := r.plan.BlameCaches(func(beforeStep func(*W)) bool {
+		g := r.game
+		g.Step = func(w *W, t *sim.Tick[I]) {
+			beforeStep(w)
+			r.game.Step(w, t)
+		}
+		runner, _ := bind.Game(g) // the game is valid
+		sums, _ := r.offline(runner)
+		if cold == nil {
+			cold = sums // the first run keeps no cache
+		}
+		return !slices.Equal(sums, cold)
+	})
+	if len(guilty) == 0 {
+		return failure
+	}
+	return fmt.Errorf("the cache %s changes a result: %w", strings.Join(guilty, " with "), failure)
+}
+
+// offline returns the checksums of a run of the confirmed ticks.
+func (r *run[W, I]) offline(runner *match.Runner) (checksums []uint64, err error) {
+	world, err := runner.Start(r.room.Setup())
+	if err != nil {
+		return nil, err
+	}
+	for i := range r.recorded {
+		t := &r.recorded[i].tick
+		if t.Number != int64(i+1) {
+			return nil, fmt.Errorf("the room recorded tick %d after tick %d", t.Number, i)
+		}
+		if err := world.Step(t, nil); err != nil {
+			return nil, err
+		}
+		checksums = append(checksums, world.Checksum())
+	}
+	return checksums, nil
 }
 
 func (r *run[W, I]) sabotaged() bool {
 	return slices.ContainsFunc(r.config.Clients, func(c Client[W, I]) bool { return c.Step != nil })
 }
 
-func (r *run[W, I]) judgeChecksums() error {
-	world, err := r.runner.Start(r.room.Setup())
+// judgeChecksums also reports whether saboteurs have had the room agree on a wrong world.
+func (r *run[W, I]) judgeChecksums() (bool, error) {
+	offline, err := r.offline(r.runner)
 	if err != nil {
-		return err
-	}
-	offline := make([]uint64, len(r.recorded))
-	for i := range r.recorded {
-		t := &r.recorded[i].tick
-		if t.Number != int64(i+1) {
-			return fmt.Errorf("the room recorded tick %d after tick %d", t.Number, i)
-		}
-		if err := world.Step(t, nil); err != nil {
-			return err
-		}
-		offline[i] = world.Checksum()
+		return false, err
 	}
 	// Without a referee, a sabotaged client can be all who vote, and a donor.
 	misled := int64(len(offline) + 1)
@@ -62,22 +98,22 @@ func (r *run[W, I]) judgeChecksums() error {
 			switch n := got.tick.Number; {
 			case n > int64(len(offline)): // beyond the end
 			case !sameTick(&got.tick, &r.recorded[n-1].tick):
-				return fmt.Errorf("client %d has another tick %d than the room", c.index, n)
+				return false, fmt.Errorf("client %d has another tick %d than the room", c.index, n)
 			case c.config.Step != nil, excused && n >= misled:
 			case got.checksum != offline[n-1]:
-				return fmt.Errorf("client %d has checksum %016x on tick %d, and an offline run %016x", c.index, got.checksum, n, offline[n-1])
+				return false, fmt.Errorf("client %d has checksum %016x on tick %d, and an offline run %016x", c.index, got.checksum, n, offline[n-1])
 			}
 		}
 	}
 	switch agreed := r.result.Agreed; {
 	case misled <= int64(len(offline)) && !excused:
-		return fmt.Errorf("the room agreed on another checksum of tick %d than an offline run has", misled)
+		return false, fmt.Errorf("the room agreed on another checksum of tick %d than an offline run has", misled)
 	case agreed > 0 && !excused && r.result.Checksum != offline[agreed-1]:
-		return fmt.Errorf("the result has checksum %016x for tick %d, and an offline run %016x", r.result.Checksum, agreed, offline[agreed-1])
+		return false, fmt.Errorf("the result has checksum %016x for tick %d, and an offline run %016x", r.result.Checksum, agreed, offline[agreed-1])
 	case len(r.result.Desyncs) > 0 && !r.sabotaged():
-		return fmt.Errorf("the room found a desync on tick %d, and there was none", r.result.Desyncs[0].Tick)
+		return false, fmt.Errorf("the room found a desync on tick %d, and there was none", r.result.Desyncs[0].Tick)
 	}
-	return nil
+	return misled <= int64(len(offline)), nil
 }
 
 func sameTick(a, b *match.Tick) bool {
@@ -114,29 +150,11 @@ func (r *run[W, I]) judgeCommands() error {
 				continue
 			}
 			if oldest := s.client.sent[s.next]; oldest.tick < t.Number {
-				if s.waited++; s.waited > (commandSeconds+len(oldest.data)/commandBytes)*r.game.TickRate {
+				s.waited++
+				if s.waited > (commandSeconds+len(oldest.data)/commandBytes)*r.game.TickRate {
 					return fmt.Errorf("command %d of client %d, sent on tick %d, has no tick by %d", s.next, s.client.index, oldest.tick, t.Number)
 				}
 			}
-		}
-	}
-	return nil
-}
-
-func (r *run[W, I]) judgeProgress() error {
-	for _, c := range r.clients {
-		stats := c.Stats()
-		var closed *wire.Error
-		shutOut := errors.As(stats.Err, &closed) && (closed.Code == wire.Gone || closed.Code == wire.Timeout)
-		switch {
-		case c.config.Step != nil, c.gone && stats.Err == nil:
-		case shutOut && (c.lastSeen == r.room.Stats().Tick || c.unreachable >= tooLong):
-		case stats.Err != nil:
-			return fmt.Errorf("client %d: %w", c.index, stats.Err)
-		case !stats.Finished:
-			return fmt.Errorf("client %d is stuck after tick %d", c.index, stats.Verified)
-		case r.result.Outcome == wire.Abandoned && r.result.Tick > 0 && stats.Slot >= 0:
-			return fmt.Errorf("the match was abandoned on tick %d with client %d still in it", r.result.Tick, c.index)
 		}
 	}
 	return nil

@@ -1,13 +1,16 @@
 package netsim
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/match/bind"
+	"github.com/lockstep/lockstep/internal/world/state"
 	"github.com/lockstep/lockstep/net/internal/room"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/sim"
@@ -21,13 +24,22 @@ type run[W any, I comparable] struct {
 	game   sim.Game[W, I]
 	config Config[W, I]
 	runner *match.Runner
+	plan   *state.Plan[W]
 	rules  room.Config
 	clock  clock
 
-	room    *room.Room
-	clients []*Control[W, I]
-	seated  [match.MaxSlots]*Control[W, I] // who was last admitted to each slot
-	joins   int64
+	room     *room.Room
+	server   process
+	watchdog watchdog[W, I]
+	clients  []*Control[W, I]
+	// By slot: who was last admitted, who was there at the countdown, and who last joined.
+	seated, starters, holders [match.MaxSlots]*Control[W, I]
+	joins                     int64
+
+	// For tests.
+	onCue           []*Control[W, I] // these start when the test says
+	onlyV1          bool             // the server speaks only version 1 of the protocol
+	refereePatience time.Duration    // for which the referee may keep everyone waiting
 
 	recorded   []record
 	tenures    []tenure[W, I]
@@ -59,17 +71,22 @@ func newRun[W any, I comparable](g sim.Game[W, I], c Config[W, I]) (*run[W, I], 
 		return nil, err
 	}
 	r := &run[W, I]{game: g, config: c, runner: runner}
+	r.plan, _ = state.For[W]() // the game is valid
+	r.server.clock, r.watchdog = &r.clock, watchdog[W, I]{run: r, since: map[wait]time.Duration{}}
 	r.rules = room.Config{
 		Game: runner.Game, Setup: match.Setup{Seed: c.Seed, Settings: c.Settings}, Ticks: c.Ticks,
-		Wait: c.Wait, RepairByMajority: c.RepairByMajority, KeepEmpty: true, Go: r.job,
+		Wait: c.Wait, RepairByMajority: c.RepairByMajority, KeepEmpty: true, Go: r.jobs(&r.server),
 		Hooks: room.Hooks{
 			Record: func(t *match.Tick, checksum uint64, agreed bool) {
 				r.recorded, r.progressAt = appendRecord(r.recorded, t, checksum, agreed), r.clock.now
 			},
 			Report: func(report *match.Report) { r.reports = append(r.reports, report) },
-			Event: func(e room.Event) {
-				if e.Kind == room.Joined {
-					r.tenures = append(r.tenures, tenure[W, I]{r.seated[e.Slot], e.Slot, e.Tick})
+			Event:  r.event,
+			Started: func() {
+				for slot, c := range r.seated {
+					if c != nil && !c.gone {
+						r.starters[slot] = c
+					}
 				}
 			},
 			Finished: func(result wire.Result) { r.result = &result },
@@ -110,10 +127,49 @@ func (r *run[W, I]) random(client, purpose int) *rand.Rand {
 	return rand.New(rand.NewChaCha8(key))
 }
 
-// job stands in for another goroutine.
-func (r *run[W, I]) job(work, done func()) {
-	work()
-	r.clock.after(time.Millisecond, done)
+// jobs stands in for the other goroutines of a process.
+func (r *run[W, I]) jobs(p *process) wire.Go {
+	return func(work, done func()) {
+		work()
+		r.clock.after(time.Millisecond, func() { p.do(done) })
+	}
+}
+
+func (r *run[W, I]) event(e room.Event) {
+	var holder *Control[W, I]
+	if e.Kind == room.Joined {
+		// A starter who has quit joins all the same, and another may have its slot by now.
+		holder = r.seated[e.Slot]
+		if e.Tick == 1 {
+			holder = cmp.Or(r.starters[e.Slot], holder)
+		}
+		r.holders[e.Slot] = holder
+		r.tenures = append(r.tenures, tenure[W, I]{holder, e.Slot, e.Tick})
+	} else if e.Slot >= 0 {
+		holder = r.holders[e.Slot]
+	}
+	r.watchdog.sawEvent(e, holder)
+}
+
+// stall stops the server's process for a while.
+func (r *run[W, I]) stall(d time.Duration) {
+	r.server.block(d)
+	for _, c := range r.clients {
+		c.health.jolt(r.clock.now)
+		if c.end != nil && d > idleTimeout && !c.end.other.closed {
+			c.end.other.closed = true
+			c.end.other.onClose(errIdle)
+		}
+	}
+}
+
+func (r *run[W, I]) count(is func(*Control[W, I]) bool) (n int) {
+	for _, c := range r.clients {
+		if is(c) {
+			n++
+		}
+	}
+	return n
 }
 
 func (r *run[W, I]) play() (*Result[I], error) {
@@ -121,17 +177,23 @@ func (r *run[W, I]) play() (*Result[I], error) {
 	if r.room, err = room.New(r.rules, 0); err != nil {
 		return nil, err
 	}
+	r.rules = r.room.Rules()
 	var advance func()
+	next := func() { r.server.do(advance) }
 	advance = func() {
-		if r.room.Advance(r.clock.now); !r.room.Done() {
-			r.clock.after(r.room.Due()-r.clock.now, advance)
+		r.room.Advance(r.clock.now)
+		if !r.room.Done() {
+			r.clock.after(r.room.Due()-r.clock.now, next)
 		}
 	}
 	advance()
+	r.watchdog.look()
 	patience := stuck
 	for _, c := range r.clients {
 		patience = max(patience, stuck+c.config.JoinAt+c.config.SpectatorDelay)
-		r.clock.after(c.config.JoinAt, c.start)
+		if !slices.Contains(r.onCue, c) {
+			r.clock.after(c.config.JoinAt, c.start)
+		}
 	}
 	for r.clock.now-r.progressAt < patience && r.clock.step() {
 	}
@@ -157,35 +219,61 @@ func (r *run[W, I]) play() (*Result[I], error) {
 	return result, nil
 }
 
-// accept is the server's side of a new connection.
+// accept is the server's side of a client's new connection.
 func (r *run[W, I]) accept(e *end, c *Control[W, I]) {
-	var member *room.Member
+	var conn *room.Conn
+	take := func(b []byte) {
+		if conn != nil {
+			r.room.Datagram(r.clock.now, conn, b)
+		}
+	}
+	e.onHangUp = func(code wire.Code) {
+		c.lastPhase = r.room.Stats().Phase
+		if code == wire.Left && conn != nil {
+			r.watchdog.sawQuit(c)
+		}
+	}
 	e.onDatagram = func(b []byte) {
-		if member != nil {
-			r.room.Datagram(r.clock.now, member, b)
+		if r.server.blocked() {
+			r.server.offer(func() { take(b) })
+		} else {
+			take(b)
 		}
 	}
 	e.onClose = func(err *wire.Error) {
-		if member != nil {
-			r.room.Disconnected(r.clock.now, member, err.Code != wire.Timeout)
-		}
+		r.server.do(func() {
+			if conn != nil {
+				r.room.Disconnected(r.clock.now, conn, err.Code != wire.Timeout)
+			}
+		})
 	}
 	e.onMessage = func(lane wire.Lane, b []byte) {
-		if member != nil {
-			r.room.Message(r.clock.now, member, lane, b)
-			return
-		}
-		hello, err := wire.ParseHello(b)
-		if err == nil {
-			r.joins++
-			var secret wire.Secret
-			binary.BigEndian.PutUint64(secret[:], uint64(r.joins))
-			member, err = r.room.Join(r.clock.now, e, hello, room.Admission{Secret: secret})
-		}
-		if refusal, refused := err.(*wire.Error); refused {
-			e.Close(refusal.Code, refusal.Reason)
-		} else if c != nil && member.Slot() >= 0 {
-			r.seated[member.Slot()] = c
-		}
+		r.server.do(func() {
+			if conn != nil {
+				r.room.Message(r.clock.now, conn, lane, b)
+			} else if !e.closed {
+				conn = r.greet(e, c, b)
+			}
+		})
 	}
+}
+
+// greet answers a hello, and returns nil if it is refused.
+func (r *run[W, I]) greet(e *end, c *Control[W, I], message []byte) (conn *room.Conn) {
+	hello, err := wire.ParseHello(message)
+	if err == nil && r.onlyV1 && !hello.V1 {
+		err = wire.Errorf(wire.BadVersion, "the server speaks version 1")
+	}
+	if err == nil {
+		r.joins++
+		var secret wire.Secret
+		binary.BigEndian.PutUint64(secret[:], uint64(r.joins))
+		conn, err = r.room.Join(r.clock.now, e, hello, room.Admission{Secret: secret})
+	}
+	if refusal, refused := err.(*wire.Error); refused {
+		e.Close(refusal.Code, refusal.Reason)
+	} else if conn.Slot() >= 0 {
+		r.seated[conn.Slot()] = c
+	}
+	return conn
 }

@@ -6,29 +6,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/net/internal/peer"
 	"github.com/lockstep/lockstep/net/internal/wire"
-	"github.com/lockstep/lockstep/sim"
-	"github.com/lockstep/lockstep/sim/ecs"
 )
 
 // A world of 800 KB that does not compress takes many chunks and round trips.
 func TestALargeSnapshotArrivesThoughItsDonorCrashesHalfway(t *testing.T) {
-	type large struct {
-		World world
-		Noise ecs.List[uint64]
-	}
-	g := sim.Game[large, input]{
-		Name: "large", Version: "1", TickRate: 30,
-		Init: func(w *large, m sim.Match) {
-			noise := sim.NewRand(m.Seed)
-			for range 100_000 {
-				w.Noise.Append(noise.Uint64())
-			}
-		},
-		Step: func(w *large, t *sim.Tick[input]) { step(&w.World, t) },
-	}
+	g, _ := largeMatch(800_000, 0, Link{})
+	g.TickRate = 30
 	player := Client[large, input]{
 		Link: Link{RTT: 100 * ms, Loss: 0.01},
 		Play: func(c *Control[large, input]) input { return input{X: int8(c.Rand().IntN(3))} },
@@ -56,9 +41,7 @@ func TestALargeSnapshotArrivesThoughItsDonorCrashesHalfway(t *testing.T) {
 
 // limit gives a client a limit on snapshots that is lower than the room's.
 func limit(t *testing.T, c *control, bytes int) {
-	var err error
-	c.peer, err = peer.New(c.run.game, peer.Config{MaxSnapshot: bytes, Go: c.run.job, Hooks: peer.Hooks{Report: func(*match.Report) {}}})
-	if err != nil {
+	if err := c.install(peer.Config{MaxSnapshot: bytes}); err != nil {
 		t.Fatal(err)
 	}
 }

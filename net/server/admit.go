@@ -18,8 +18,8 @@ import (
 // defaultRoom is the room of a client that names none.
 const defaultRoom = "default"
 
-// Request is what a client says of itself, for [Config.Admit] to judge. A player
-// who resumes after a lost connection is not judged again; a spectator may be.
+// Request is what a client says of itself, for [Config.Admit] to judge. One who
+// resumes while its place is held is not judged again.
 type Request struct {
 	// Room may be empty, which asks for the ticket's room, or else "default".
 	Room string
@@ -75,7 +75,7 @@ func (s *Server) greet(ctx context.Context, conn link.Conn, from net.Addr) (*lin
 	var admission room.Admission
 	rand.Read(admission.Secret[:])
 	if hello.Resuming() {
-		// A room holds no place for a spectator, who may simply come in again.
+		// A spectator whose place is no longer held may simply come in again.
 		if c, err := s.resume(pump, hello, admission); err != errGone || !hello.Spectate {
 			return pump, c, err
 		}

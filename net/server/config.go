@@ -110,7 +110,7 @@ type RoomConfig struct {
 
 	// NoLateJoin refuses new players once the match has started.
 	NoLateJoin bool
-	// NoPause ignores requests to pause.
+	// NoPause refuses requests to pause.
 	NoPause bool
 	// MaxPause is the length of the longest pause: by default 5 minutes.
 	MaxPause time.Duration
@@ -122,7 +122,8 @@ type RoomConfig struct {
 	// Timeout is the silence after which a player is dropped: by default 5 s,
 	// which is also the most, since its connection ends then.
 	Timeout time.Duration
-	// Hold is how long a dropped player's slot is kept: by default 30 s.
+	// Hold is how long a dropped player's slot is kept, not counting pauses: by
+	// default 30 s.
 	Hold time.Duration
 }
 

@@ -10,11 +10,11 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// connection ties a client's link to its member of a room.
+// connection ties a client's link to its room.
 type connection struct {
 	host           *host
 	link           wire.Link
-	member         *room.Member
+	conn           *room.Conn
 	slot, maxFrame int
 	dismissed      bool // the machine has closed it; under host.mu
 }
@@ -22,11 +22,11 @@ type connection struct {
 // connect joins a client to the machine. The caller holds h.mu.
 func (h *host) connect(l wire.Link, hello *wire.Hello, a room.Admission) (*connection, error) {
 	c := &connection{host: h, link: l, maxFrame: h.machine.MaxFrame()}
-	member, err := h.machine.Join(h.server.now(), outlet{l, c}, hello, a)
+	conn, err := h.machine.Join(h.server.now(), outlet{l, c}, hello, a)
 	if err != nil {
 		return nil, err
 	}
-	c.member, c.slot = member, member.Slot()
+	c.conn, c.slot = conn, conn.Slot()
 	h.connections[c] = struct{}{}
 	h.indexSecrets(a.Secret)
 	return c, nil
@@ -76,13 +76,13 @@ func (c *connection) Datagram(b []byte) {
 	now := c.host.server.now()
 	c.host.do(func() {
 		c.host.received.add(b)
-		c.host.machine.Datagram(now, c.member, b)
+		c.host.machine.Datagram(now, c.conn, b)
 	})
 }
 
 func (c *connection) Message(lane wire.Lane, message []byte) {
 	now := c.host.server.now()
-	c.host.do(func() { c.host.machine.Message(now, c.member, lane, message) })
+	c.host.do(func() { c.host.machine.Message(now, c.conn, lane, message) })
 }
 
 func (c *connection) ended(end link.End) {
@@ -102,6 +102,6 @@ func (c *connection) ended(end link.End) {
 			h.kicked(c.slot, wire.Timeout, fmt.Sprintf("the server heard nothing for %v", link.IdleTimeout))
 		}
 		delete(h.connections, c)
-		h.machine.Disconnected(h.server.now(), c.member, final)
+		h.machine.Disconnected(h.server.now(), c.conn, final)
 	})
 }

@@ -61,12 +61,24 @@ func newHost(s *Server, name string, c RoomConfig, created bool) *host {
 
 // run is the room's clock. It returns when the room is empty and its files are whole.
 func (h *host) run() {
+	// The result need not wait for a client that may or may not come back for it. It
+	// does wait for those who are here, since the program may exit in OnResult.
+	var concluding sync.WaitGroup
+	conclude := sync.OnceFunc(func() {
+		h.mu.Lock()
+		result := h.result
+		h.mu.Unlock()
+		concluding.Go(func() { h.conclude(result, h.files.Close()) })
+	})
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
-		due, ended := h.advance()
+		due, deserted, ended := h.advance()
 		if ended {
 			break
+		}
+		if deserted {
+			conclude()
 		}
 		timer.Reset(due - h.server.now())
 		select {
@@ -76,12 +88,13 @@ func (h *host) run() {
 	}
 	h.server.metrics.count(&h.counted, room.Stats{})
 	h.server.forget(h.secrets)
-	h.conclude(h.files.Close())
+	conclude()
+	concluding.Wait()
 	h.awaitWork()
 }
 
 // awaitWork waits for the jobs that the machine left behind. Nothing can stop a
-// referee that is stuck in the game's code, and it must not keep the server open.
+// referee that is stuck in the game's code, and it must not keep the room's place.
 func (h *host) awaitWork() {
 	done := make(chan struct{})
 	go func() {
@@ -90,17 +103,12 @@ func (h *host) awaitWork() {
 	}()
 	select {
 	case <-done:
-		return
-	case <-h.server.closed.Done():
-	}
-	select {
-	case <-done:
 	case <-time.After(2 * time.Second):
 		h.log.Error("the referee is stuck, and is left behind")
 	}
 }
 
-func (h *host) advance() (due time.Duration, ended bool) {
+func (h *host) advance() (due time.Duration, deserted, ended bool) {
 	h.do(func() {
 		now := h.server.now()
 		switch {
@@ -114,11 +122,12 @@ func (h *host) advance() (due time.Duration, ended bool) {
 			h.machine.Advance(now)
 			h.due = h.machine.Due()
 			h.count()
+			deserted = h.machine.Deserted()
 		}
 	})
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.due, h.ended
+	return h.due, deserted, h.ended
 }
 
 // do runs f under the room's lock, unless the room has ended. A panic ends this

@@ -3,6 +3,8 @@ package server
 import (
 	"fmt"
 	"runtime/debug"
+
+	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
 // Result is how a match ended.
@@ -46,20 +48,20 @@ const (
 	Undecided Outcome = "undecided" // nothing could settle a desync
 	Abandoned Outcome = "abandoned" // no player was left
 	Stopped   Outcome = "stopped"   // the server shut down
-	Crashed   Outcome = "crashed"   // the referee or the room panicked
+	Crashed   Outcome = "crashed"   // the referee panicked or hangs, or the room panicked
 )
 
 // conclude reports the result of a room whose files are closed.
-func (h *host) conclude(recordError error) {
+func (h *host) conclude(end wire.Result, recordError error) {
 	if !h.started {
 		return
 	}
 	r := Result{
-		Room: h.name, Outcome: Outcome(h.result.Outcome.String()), Reason: h.result.Reason,
-		Ticks: h.result.Tick, Agreed: h.result.Agreed, Checksum: h.result.Checksum,
+		Room: h.name, Outcome: Outcome(end.Outcome.String()), Reason: end.Reason,
+		Ticks: end.Tick, Agreed: end.Agreed, Checksum: end.Checksum,
 		Replay: h.files.Replay(), RecordError: recordError,
 	}
-	for _, d := range h.result.Desyncs {
+	for _, d := range end.Desyncs {
 		r.Desyncs = append(r.Desyncs, Desync{Tick: d.Tick, Slots: d.Slots, Report: h.files.ReportOf(d.Tick)})
 	}
 	h.server.metrics.matches.WithLabelValues(string(r.Outcome)).Inc()

@@ -22,8 +22,8 @@ type checksums struct {
 	agreed   int64
 	sent     int64
 	sentAt   time.Duration
-	over     int64
-	lost     bool // the room has said that they are wrong
+	over     int64 // the first tick on which the game was over, or 0
+	lost     bool  // the room has said that they are wrong
 	message  wire.Checksums
 }
 
@@ -47,21 +47,32 @@ func (c *checksums) agree() int64 {
 	return c.agreed
 }
 
-func (p *Peer[W, I]) sendChecksums() {
-	c := &p.checksums
-	verified, batch := c.sums.End-1, int64(max(p.game.TickRate/batchesPerSecond, 1))
-	last := verified / batch * batch
-	if p.leaving || c.over > 0 || verified == p.welcome.Ticks || p.now-c.sentAt > batchPatience {
-		last = verified
+// newest returns the newest verified tick.
+func (c *checksums) newest() int64 { return c.sums.End - 1 }
+
+// of returns this client's checksum of a tick, if it still has it.
+func (c *checksums) of(tick int64) (checksum uint64, known bool) {
+	if !c.sums.Has(tick) {
+		return 0, false
 	}
-	for p.stream.flowing && c.sent < last {
+	return *c.sums.At(tick), true
+}
+
+// send sends the whole batches, or all that there is if no more will follow soon.
+func (c *checksums) send(l *line, rate int, final bool) {
+	batch := int64(max(rate/batchesPerSecond, 1))
+	last := c.newest() / batch * batch
+	if final || c.over > 0 || l.now-c.sentAt > batchPatience {
+		last = c.newest()
+	}
+	for c.sent < last {
 		m := &c.message
 		*m = wire.Checksums{First: c.sent + 1, Sums: m.Sums[:0], Over: c.over}
 		for c.sent < last && len(m.Sums) < wire.MaxBatch {
 			c.sent++
 			m.Sums = append(m.Sums, *c.sums.At(c.sent))
 		}
-		p.send(m)
-		c.sentAt = p.now
+		l.send(m)
+		c.sentAt = l.now
 	}
 }

@@ -36,7 +36,7 @@ func (p *Peer[W, I]) Send(command []byte) error {
 	switch {
 	case p.config.Spectate:
 		return errors.New("a spectator cannot send commands")
-	case !p.joined || p.leaving || p.state == Closed:
+	case !p.joined || p.parting != staying || p.line.state == Closed:
 		return errors.New("the client is not in a match")
 	case len(command) > p.welcome.MaxCommand:
 		return fmt.Errorf("a command of %d bytes is over the room's limit of %d", len(command), p.welcome.MaxCommand)
@@ -47,14 +47,13 @@ func (p *Peer[W, I]) Send(command []byte) error {
 	return nil
 }
 
-func (p *Peer[W, I]) sendCommands() {
-	c := &p.commands
+func (c *commands) send(l *line) {
 	for ; c.sent < len(c.unapplied); c.sent++ {
-		p.send(&wire.Submit{Data: c.unapplied[c.sent]})
+		l.send(&wire.Submit{Data: c.unapplied[c.sent]})
 	}
 	if len(c.have.IDs) > 0 {
 		for ids := range slices.Chunk(c.have.IDs, wire.MaxBatch) {
-			p.send(&wire.Have{IDs: ids})
+			l.send(&wire.Have{IDs: ids})
 		}
 		c.have.IDs = c.have.IDs[:0]
 	}
@@ -91,7 +90,8 @@ func (c *commands) keep(m *wire.Command, confirmed int64) *wire.Error {
 		return nil
 	}
 	c.drop(m.ID)
-	if c.heldBytes += len(m.Data) + wire.CommandOverhead; c.heldBytes > maxHeld {
+	c.heldBytes += len(m.Data) + wire.CommandOverhead
+	if c.heldBytes > maxHeld {
 		return wire.Errorf(wire.Limit, "over %d bytes of commands wait for their ticks", maxHeld)
 	}
 	if c.held == nil {

@@ -30,6 +30,8 @@ type Config struct {
 	MaxSnapshot int           // bytes, compressed or not [64 MiB]
 	Timeout     time.Duration // without a word from the server, before giving up [15 s]
 
+	V1 bool // speak version 1 of the protocol, as a released client does
+
 	Platform match.Platform // [this machine's]
 	Go       wire.Go
 	Hooks    Hooks
@@ -48,6 +50,9 @@ type Hooks struct {
 	Report func(r *match.Report)
 }
 
+// DefaultTimeout is that of Config.Timeout.
+const DefaultTimeout = 15 * time.Second
+
 const (
 	maxWindow = 256
 	maxDelay  = 240
@@ -55,12 +60,13 @@ const (
 
 func (c Config) withDefaults(rate int) Config {
 	c.Lockstep = c.Lockstep || c.Spectate
-	if c.Window = cmp.Or(c.Window, 32); c.Lockstep {
+	c.Window = cmp.Or(c.Window, 32)
+	if c.Lockstep {
 		c.Window = 0
 	}
 	c.MaxSteps = cmp.Or(c.MaxSteps, max(rate/4, 4))
 	c.MaxSnapshot = cmp.Or(c.MaxSnapshot, 64<<20)
-	c.Timeout = cmp.Or(c.Timeout, 15*time.Second)
+	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
 	c.Platform = cmp.Or(c.Platform, match.LocalPlatform())
 	return c
 }
@@ -99,44 +105,26 @@ type Frame[W any] struct {
 	Blend             float64 // from 0 (Previous) to 1 (Current)
 	Tick              int64   // of Current
 	Paused            bool
-	Over              bool // Current is the last world, and the result is known
+	Over              bool // Current is the last world, and the result holds for it
 	Events            []Event
 }
 
-// Event is news for the player. Those of the match come when their tick is verified.
-type Event struct {
-	Kind EventKind
-	Tick int64
-	Slot int // -1 if it concerns no slot
+// Progress is how far a client is with a join or a repair.
+type Progress struct {
+	Stage       Stage
+	Done, Total int64 // bytes, or ticks while CatchingUp; both 0 while unknown
 }
 
-// EventKind is the kind of an Event.
-type EventKind uint8
+// Stage is a part of a join or a repair.
+type Stage uint8
 
-// The kinds.
+// The stages.
 const (
-	Started EventKind = iota
-	Joined
-	Left
-	Dropped
-	Rejoined
-	Paused
-	Resumed
-	Desynced
-	Repaired
-	Disconnected
-	Reconnected
+	Ready       Stage = iota // it waits for nothing
+	Fetching                 // the room is getting a snapshot
+	Downloading              // that is on its way here
+	CatchingUp               // the game runs through the ticks that it has missed
 )
-
-// String returns one lower-case word.
-func (k EventKind) String() string {
-	names := [...]string{"started", "joined", "left", "dropped", "rejoined", "paused", "resumed",
-		"desynced", "repaired", "disconnected", "reconnected"}
-	if int(k) >= len(names) {
-		return "unknown"
-	}
-	return names[k]
-}
 
 // Stats are for a game's overlay.
 type Stats struct {
@@ -155,4 +143,6 @@ type Stats struct {
 
 	Desyncs, Repairs, Reconnects int64
 	SentBytes, ReceivedBytes     int64 // payload, without the transport's own
+
+	Progress Progress
 }

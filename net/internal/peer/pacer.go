@@ -19,7 +19,14 @@ const (
 // pacer runs two clocks. The input clock says which tick the player's input is
 // for; it follows the room. The picture runs behind it by the delay. Because a
 // change of delay moves only the picture, every tick gets exactly one input.
+//
+// The input clock never runs backwards, and never gets further from the newest
+// confirmed tick than the room accepts.
 type pacer struct {
+	config  *Config
+	welcome *wire.Welcome
+	sync    *clockSync
+
 	running bool
 	at      time.Duration
 	input   wire.Position
@@ -27,6 +34,9 @@ type pacer struct {
 	frame   time.Duration // between calls, smoothed
 	wasLong bool
 	lead    wire.Position // a recent peak of how far the input clock was when a tick came
+
+	// newcomer says that the player is absent from the match, and so is not waited for.
+	newcomer bool
 }
 
 func (c *pacer) picture() wire.Position { return c.input - c.delay }
@@ -42,128 +52,123 @@ func (c *pacer) noteFrame(passed time.Duration) {
 }
 
 // margin returns how long before its tick an input should reach the room.
-func (p *Peer[W, I]) margin() wire.Position {
-	s := &p.sync
-	// An input waits for a frame, and for another one each time it is lost.
-	frame := max(wire.Span(p.pacer.frame, s.rate), wire.Tick/4)
+func (c *pacer) margin() wire.Position {
+	s := c.sync
+	// An input waits for a frame, and for another one each time it is lost. The more
+	// is lost, the longer the run of losses that must be outlasted.
+	frame := max(wire.Span(c.frame, s.rate), wire.Tick/4)
 	retries := wire.Position(0)
 	for _, loss := range [...]int64{whole / 500, whole / 50, whole * 15 / 100, whole * 30 / 100} {
 		if s.lossUp > loss {
 			retries++
 		}
 	}
-	tolerance := wire.At(int64(p.welcome.Tolerance))
-	margin := frame + wire.Tick/16 + max(retries*max(frame, wire.Tick)+2*s.deviation-tolerance-wire.Tick/2, 0)
-	if !p.present(&p.stream.tick) && !p.config.Spectate && p.stream.newest > 0 {
-		margin += wire.Tick // the room does not wait for a newcomer
+	// The room's tolerance absorbs the rare cases for nothing. Only what exceeds it is
+	// worth a deeper rollback on every tick.
+	worst := retries*max(frame, wire.Tick) + 2*s.deviation
+	absorbed := wire.At(int64(c.welcome.Tolerance)) + wire.Tick/2
+	margin := frame + wire.Tick/16 + max(worst-absorbed, 0)
+	if c.newcomer {
+		margin += wire.Tick
 	}
 	return margin
 }
 
 // usualLead returns how far the input clock is ahead of a tick that comes on time.
-func (p *Peer[W, I]) usualLead() wire.Position {
-	return wire.Span(p.sync.roundTrip, p.sync.rate) + p.margin()
+func (c *pacer) usualLead() wire.Position {
+	return wire.Span(c.sync.roundTrip, c.sync.rate) + c.margin()
 }
 
-// noteLead is called as each tick is confirmed.
-func (p *Peer[W, I]) noteLead(tick int64) {
-	if c := &p.pacer; c.running && !p.sync.held && p.sync.synced() {
+// noteLead is called as ticks are confirmed, with the oldest of them.
+func (c *pacer) noteLead(now time.Duration, tick int64) {
+	if s := c.sync; c.running && !s.held && s.synced() {
 		// Outages are not worth a delay: it would be too long, and come too late.
-		most := p.usualLead() + wire.At(int64(p.welcome.Tolerance)+3) + 4*wire.Span(p.sync.jitter, p.sync.rate)
-		c.lead = max(c.lead, min(c.input+p.sync.span(p.now-c.at)-wire.At(tick), most))
+		most := c.usualLead() + wire.At(int64(c.welcome.Tolerance)+3) + 4*wire.Span(s.jitter, s.rate)
+		c.lead = max(c.lead, min(c.input+s.span(now-c.at)-wire.At(tick), most))
 	}
 }
 
 // wantedDelay returns the delay that the picture slews to.
-func (p *Peer[W, I]) wantedDelay() wire.Position {
-	c := &p.config
-	least, most := int64(c.Delay), int64(max(c.Delay, c.MaxDelay))
-	if c.Lockstep && most == 0 {
+func (c *pacer) wantedDelay() wire.Position {
+	config := c.config
+	least, most := int64(config.Delay), int64(max(config.Delay, config.MaxDelay))
+	if config.Lockstep && most == 0 {
 		most = wire.MaxAhead
 	}
-	need := max(p.pacer.lead, p.usualLead()+wire.Tick)
-	if !c.Lockstep {
-		need -= min(wire.Span(comfort, p.sync.rate), wire.At(int64(c.Window)-1))
+	// What prediction does not cover of the lead, the delay must.
+	need := max(c.lead, c.usualLead()+wire.Tick)
+	if !config.Lockstep {
+		need -= min(wire.Span(comfort, c.sync.rate), wire.At(int64(config.Window)-1))
 	}
 	return wire.At(min(max(need.Ceil(), least), most))
 }
 
-// pace moves the clocks to now and makes the inputs that have become due. It
-// returns the time that has passed in the match, and whether the clocks had to
-// stand still for the room.
-func (p *Peer[W, I]) pace(now time.Duration) (elapsed wire.Position, waited bool) {
-	c, s := &p.pacer, &p.sync
+// stride is what one call of advance did.
+type stride struct {
+	moving  bool          // the match's clock is known, and is running
+	elapsed wire.Position // in the match
+	waited  bool          // the clocks had to stand still for the room
+	input   int64         // the newest tick that is due an input
+}
+
+// advance moves the clocks to now. newest is the room's newest tick.
+func (c *pacer) advance(now time.Duration, newest int64) stride {
+	s := c.sync
 	passed := min(now-c.at, time.Minute)
 	c.at = now
 	c.noteFrame(passed)
 	if s.held || !c.running && !s.synced() {
-		p.latch.forget()
-		return 0, false
+		return stride{}
 	}
-	elapsed = s.span(passed)
-	delay := p.wantedDelay()
+	elapsed, delay := s.span(passed), c.wantedDelay()
 	if !c.running {
-		c.running, c.input, c.delay, elapsed = true, s.arrivalOf(now)+p.margin(), delay, 0
+		c.running, c.input, c.delay, elapsed = true, s.arrivalOf(now)+c.margin(), delay, 0
 	}
 	before := c.input
-	c.input += elapsed
-	if s.synced() {
-		// The gain is per tick, so that the frame rate does not matter.
-		switch behind := s.arrivalOf(now) + p.margin() - c.input; {
-		case behind > 2*wire.Tick:
-			c.input += behind // late inputs are worse than a leap
-			if behind < wire.Span(maxHidden, s.rate) {
-				c.delay += behind
-			}
-		case behind < -4*wire.Tick:
-			c.input, waited = before, true
-		default:
-			pull := behind / 1024 * (min(elapsed, 4*wire.Tick) / (wire.Tick / 128))
-			c.input += min(max(pull, -elapsed/10), elapsed/10)
-		}
-	}
+	waited := c.follow(now, elapsed)
 
 	// With no news from the room, the player's input would only pile up unseen.
-	reach := max(wire.At(int64(p.config.Window)+1)+delay, p.usualLead()+wire.At(8))
-	limit := wire.At(p.stream.newest) + min(reach, wire.At(int64(p.welcome.MaxAhead)))
+	reach := max(wire.At(int64(c.config.Window)+1)+delay, c.usualLead()+wire.At(8))
+	limit := wire.At(newest) + min(reach, wire.At(int64(c.welcome.MaxAhead)))
 	if c.input > limit {
-		c.delay -= min(c.input-max(limit, before), max(c.delay-delay, 0))
-		c.input, waited = max(limit, before), true
+		stop := max(limit, before)
+		c.delay -= min(c.input-stop, max(c.delay-delay, 0)) // the picture uses up any surplus first
+		c.input, waited = stop, true
 	}
 
-	moved := min(c.input-before, elapsed)
-	c.lead -= elapsed / wire.Position(4*s.rate) // a tick in four seconds
-	if off := delay - c.delay; abs(off) > 8*wire.Tick {
-		c.delay += min(max(off, -moved/4), moved/4)
-	} else {
-		c.delay += min(max(off, -moved/10), moved/10)
+	// The picture may run a tenth fast or slow, which nobody notices, and a quarter
+	// when it is far off.
+	moved, share := min(c.input-before, elapsed), wire.Position(10)
+	off := delay - c.delay
+	if abs(off) > 8*wire.Tick {
+		share = 4
 	}
-	p.makeInputs(min(c.input, limit).Floor())
-	return elapsed, waited
+	c.delay += min(max(off, -moved/share), moved/share)
+	c.lead -= elapsed / wire.Position(4*s.rate) // a tick in four seconds
+	return stride{true, elapsed, waited, min(c.input, limit).Floor()}
 }
 
-// makeInputs gives every tick up to this one an input.
-func (p *Peer[W, I]) makeInputs(tick int64) {
-	u := &p.uplink
-	if last := p.welcome.Ticks; last > 0 {
-		tick = min(tick, last)
+// follow moves the input clock on, towards where an input sent now would be just in
+// time. It reports whether the clock stood still instead.
+func (c *pacer) follow(now time.Duration, elapsed wire.Position) (waited bool) {
+	if !c.sync.synced() {
+		c.input += elapsed // between links it runs free
+		return false
 	}
-	// A newcomer is present from its first input on, so it first catches up.
-	present := p.present(&p.stream.tick) || p.stream.newest == 0
-	caughtUp := p.hasWorld && p.stream.flowing && p.stats.Verified >= p.stream.newest-int64(2*p.config.MaxSteps)
-	if p.config.Spectate || !present && (!caughtUp || p.leaving) {
-		p.latch.forget()
-		return
-	}
-	if u.newest < p.stream.newest {
-		u.newest, u.oldest = p.stream.newest, p.stream.newest+1
-	}
-	for u.newest < tick {
-		u.newest++
-		input := u.inputs.At(u.newest)
-		p.latch.take(input, u.newest == tick)
-		if p.session != nil {
-			p.session.SetInput(u.newest, p.inputs.Input(input[:]))
+	switch behind := c.sync.arrivalOf(now) + c.margin() - c.input - elapsed; {
+	case behind < -4*wire.Tick:
+		return true // the room has stalled
+	case behind > 2*wire.Tick:
+		c.input += behind // late inputs are worse than a leap
+		if behind < wire.Span(maxHidden, c.sync.rate) {
+			c.delay += behind
 		}
+	default:
+		// An eighth of the error for each tick that passed, so that the frame rate does
+		// not matter, and never more than a tenth of the speed.
+		pull := behind / 1024 * (min(elapsed, 4*wire.Tick) / (wire.Tick / 128))
+		c.input += min(max(pull, -elapsed/10), elapsed/10)
 	}
+	c.input += elapsed
+	return false
 }

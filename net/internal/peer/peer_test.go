@@ -60,7 +60,7 @@ func (p *pipe) arrivals() []packet {
 type duel struct {
 	room     *room.Room
 	peers    [2]*Peer[world, input]
-	members  [2]*room.Member
+	members  [2]*room.Conn
 	up, down [2]pipe
 	now      time.Duration
 	frames   int32

@@ -7,27 +7,32 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// Datagram takes a datagram of the current link.
+// Datagram takes a datagram of the current link, with the time of its arrival.
 func (p *Peer[W, I]) Datagram(now time.Duration, b []byte) {
-	if p.setTime(now); p.state != Connected {
+	l := &p.line
+	l.setTime(now)
+	if l.state != Connected {
 		return
 	}
-	p.heardAt = p.now
-	p.stats.ReceivedBytes += int64(len(b))
+	l.heard(len(b))
 	s := &p.stream
 	var down wire.Down
 	records, ok := down.Parse(b, s.newest)
 	if ok {
 		records, ok = s.store(down.Newest-int64(down.Fresh)+1, down.Fresh, records)
 	}
-	if ok && down.Repair > 0 {
-		records, ok = s.store(down.Repair, wire.MaxDatagram, records)
+	if ok && down.Resend > 0 {
+		records, ok = s.store(down.Resend, wire.MaxDatagram, records)
 	}
 	if !ok || len(records) > 0 {
 		p.refuse(wire.Errorf(wire.Protocol, "bad datagram"))
 		return
 	}
+	echo := p.sync.echo
 	if p.sync.take(now, &down) {
+		if p.sync.echo != echo {
+			l.answered()
+		}
 		s.newest = max(s.newest, down.Newest)
 		p.uplink.acked, p.uplink.gap = down.InputAck, down.InputGap
 		p.checksums.released = down.Agreed
@@ -37,26 +42,40 @@ func (p *Peer[W, I]) Datagram(now time.Duration, b []byte) {
 
 // Message takes a message from a lane of the current link.
 func (p *Peer[W, I]) Message(now time.Duration, lane wire.Lane, b []byte) {
-	if p.setTime(now); p.link == nil {
+	l := &p.line
+	l.setTime(now)
+	if l.link == nil {
 		return
 	}
-	p.heardAt = p.now
-	p.stats.ReceivedBytes += int64(4 + len(b))
-	message, err := p.codec.Decode(lane, b)
+	l.heard(4 + len(b))
+	l.answered() // a stream does not flow for long without acknowledgements
+	message, err := l.codec.Decode(lane, b)
 	if w, ok := message.(*wire.Welcome); ok {
 		err = p.takeWelcome(w)
-	} else if err == nil && p.state == Connected {
+	} else if err == nil && l.state == Connected {
 		err = p.take(message)
 	}
-	if err == nil && p.state == Connected {
+	if err == nil && l.state == Connected {
 		err = p.confirm()
 	}
 	p.refuse(err)
 }
 
+// confirm turns the records that have come into ticks.
+func (p *Peer[W, I]) confirm() *wire.Error {
+	s := &p.stream
+	first := s.tick.Number + 1
+	err := s.confirm(&p.commands, wire.Span(maxBacklog, p.game.TickRate).Ceil())
+	p.pacer.newcomer = !p.present(&s.tick) && !p.config.Spectate && s.newest > 0
+	if s.tick.Number >= first {
+		p.pacer.noteLead(p.line.now, first)
+	}
+	return err
+}
+
 func (p *Peer[W, I]) refuse(err *wire.Error) {
 	if err != nil {
-		p.close(wire.Protocol, wire.Errorf(err.Code, "from the server: %s", err.Reason))
+		p.fail(wire.Protocol, wire.Errorf(err.Code, "from the server: %s", err.Reason))
 	}
 }
 
@@ -83,12 +102,24 @@ func (p *Peer[W, I]) take(message wire.Message) *wire.Error {
 	case *wire.Desync:
 		p.stats.Desyncs++
 		for _, slot := range m.Slots {
-			p.tell(Desynced, m.Tick, slot)
+			p.news.tell(Desynced, m.Tick, slot)
 			p.checksums.lost = p.checksums.lost || slot == p.welcome.Slot
 		}
 	case *wire.Result:
 		p.result = m
-		p.Leave(p.now)
+		p.Leave(p.line.now)
+	case *wire.Roster:
+		p.news.roster = m
+	case *wire.Answer:
+		p.wish.answer(m)
+		if m.Refusal != "" {
+			p.news.refuse(p.stream.tick.Number, p.welcome.Slot, m.Refusal)
+		}
+	case *wire.Fetching:
+		if t := &p.transfers; t.progress.Stage != Downloading { // the lanes keep no order between them
+			t.progress = Progress{Fetching, int64(m.Done), int64(m.Size)}
+		}
+	case *wire.Unknown:
 	default:
 		return wire.Errorf(wire.Protocol, "a server cannot send %T", message)
 	}

@@ -2,7 +2,6 @@ package peer
 
 import (
 	"errors"
-	"math/bits"
 	"slices"
 	"time"
 
@@ -15,7 +14,8 @@ import (
 // calling Update. The room keeps the later ones, or sends a snapshot.
 const maxBacklog = 10 * time.Second
 
-// stream puts the room's records in order and turns them into ticks.
+// stream puts the room's records in order and turns them into ticks. No tick
+// is skipped or repeated, except by restart.
 type stream struct {
 	shape   wire.Shape
 	flowing bool       // records follow tick; otherwise a snapshot must come first
@@ -74,28 +74,27 @@ func (s *stream) findGap() int64 {
 	return tick
 }
 
-// confirm turns records into ticks for as long as their commands are at hand.
-func (p *Peer[W, I]) confirm() *wire.Error {
-	s := &p.stream
-	backlog := wire.Span(maxBacklog, p.game.TickRate).Ceil()
+// confirm turns records into ticks for as long as their commands are at hand, and
+// fewer than backlog ticks wait for the game.
+func (s *stream) confirm(commands *commands, backlog int64) *wire.Error {
 	for s.early.First < s.early.End && s.queue.End-s.queue.First < backlog {
 		record := *s.early.At(s.early.First)
 		if len(record) == 0 {
 			break
 		}
-		if s.shape.Apply(&s.scratch, &s.ids, record); !p.commands.hasAll(s.ids) {
+		s.shape.Apply(&s.scratch, &s.ids, record)
+		if !commands.hasAll(s.ids) {
 			break
 		}
 		t := &s.tick
 		s.shape.Apply(t, &s.ids, record)
-		t.Commands = p.commands.take(t.Commands, s.ids)
+		t.Commands = commands.take(t.Commands, s.ids)
 		if err := t.CheckEvents(s.shape.Slots); err != nil {
 			return wire.Errorf(wire.Protocol, "bad tick %d: %v", t.Number, err)
 		}
 		s.early.First++
 		s.newest = max(s.newest, t.Number)
 		s.queue.Push().Set(t)
-		p.noteLead(t.Number)
 	}
 	return nil
 }
@@ -104,27 +103,9 @@ func (p *Peer[W, I]) confirm() *wire.Error {
 func (s *stream) base(offer *wire.Offer) (match.Tick, error) {
 	t := s.shape.Zero()
 	n := s.shape.Apply(&t, &s.ids, offer.Base)
-	if t.Number = offer.Tick; n == 0 || n != len(offer.Base) {
+	t.Number = offer.Tick
+	if n == 0 || n != len(offer.Base) {
 		return t, errors.New("a snapshot came with a bad record")
 	}
 	return t, nil
-}
-
-// announce tells the player what happened on a verified tick.
-func (p *Peer[W, I]) announce(t *match.Tick) {
-	for kind, mask := range [...]uint64{Joined: t.Joined, Left: t.Left, Dropped: t.Dropped, Rejoined: t.Rejoined} {
-		for ; mask != 0; mask &= mask - 1 {
-			p.tell(EventKind(kind), t.Number, bits.TrailingZeros64(mask))
-		}
-	}
-	if t.Resumed {
-		p.tell(Resumed, t.Number, -1)
-	}
-	if t.Paused {
-		p.tell(Paused, t.Number, -1)
-	}
-	if p.present(t) {
-		p.stats.Inputs++
-		p.stats.LateInputs += int64(t.Replaced >> p.welcome.Slot & 1)
-	}
 }

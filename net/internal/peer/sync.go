@@ -12,6 +12,8 @@ const (
 	outlierCount = 5
 	outlierTime  = 120 * time.Millisecond
 
+	lossWindow = 128
+
 	whole    = 1 << 20 // the unit of ratios
 	maxDrift = whole / 10
 )
@@ -26,7 +28,9 @@ type clockSync struct {
 	sent [256]time.Duration
 
 	started  bool
+	heardAt  time.Duration
 	downSeq  uint16
+	seen     uint64 // bit n is the datagram n before downSeq
 	echo     uint16
 	received uint8
 	held     bool
@@ -73,9 +77,15 @@ func (s *clockSync) take(now time.Duration, d *wire.Down) bool {
 	if !s.started {
 		s.started, s.downSeq, s.echo, s.received, s.shift = true, d.Seq-1, d.Echo-1, d.Received-1, d.Shift
 	}
+	s.heardAt = max(s.heardAt, now)
 	if !wire.Newer(d.Seq, s.downSeq) {
+		// It was counted as lost when a later one overtook it.
+		if bit := uint64(1) << (s.downSeq - d.Seq); s.seen&bit != bit {
+			s.seen, s.lossDown = s.seen|bit, max(s.lossDown-whole/lossWindow, 0)
+		}
 		return false
 	}
+	s.seen = s.seen<<(d.Seq-s.downSeq) | 1
 	s.lossDown = smoothLoss(s.lossDown, int64(d.Seq-s.downSeq), 1)
 	s.shifted += wire.At(int64(int16(d.Shift - s.shift)))
 	s.downSeq, s.shift, s.held = d.Seq, d.Shift, d.Held
@@ -91,11 +101,11 @@ func (s *clockSync) take(now time.Duration, d *wire.Down) bool {
 	return true
 }
 
-// smoothLoss averages over about 128 datagrams. An outage is not loss: more
+// smoothLoss averages over about lossWindow datagrams. An outage is not loss: more
 // redundancy would not have helped, so it counts as a short burst.
 func smoothLoss(loss, sent, received int64) int64 {
 	lost := min(max(sent-received, -4), 4)
-	return loss + (lost*whole-loss*min(sent, 5))/128
+	return loss + (lost*whole-loss*min(sent, 5))/lossWindow
 }
 
 // sample feeds an alpha-beta filter, whose gains fall as samples gather.
@@ -103,7 +113,8 @@ func (s *clockSync) sample(at time.Duration, arrival wire.Position, roundTrip ti
 	expected := s.arrival + s.span(at-s.at)
 	miss := arrival - expected
 	if s.synced() && abs(miss) > wire.Tick+5*s.deviation {
-		if s.outliers++; s.outliers == 1 {
+		s.outliers++
+		if s.outliers == 1 {
 			s.outlierSince = at
 		}
 		if s.outliers < outlierCount || at-s.outlierSince < outlierTime {

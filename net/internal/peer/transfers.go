@@ -19,6 +19,8 @@ type transfers struct {
 	answers []*answer // being compressed; they are sent in the order of their requests
 	inbox   wire.Inbox
 	arrived *arrival // waits for Update
+
+	progress Progress // of a snapshot for this client
 }
 
 type answer struct {
@@ -45,17 +47,18 @@ func (p *Peer[W, I]) answer(q *wire.Request) *wire.Error {
 	a := &answer{offer: wire.Offer{ID: q.ID, Tick: tick}}
 	t.answers = append(t.answers, a)
 	var encoded []byte
-	if p.hasWorld && p.checksums.sums.Has(tick) {
+	if checksum, known := p.checksums.of(tick); known {
 		if w := p.session.World(tick); w != nil {
-			encoded, a.offer.Checksum = sim.Encode(w), *p.checksums.sums.At(tick)
+			encoded, a.offer.Checksum = sim.Encode(w), checksum
 		}
 	}
 	limit := p.welcome.MaxSnapshot
 	p.config.Go(func() {
 		if encoded != nil && len(encoded) <= limit {
-			if a.data = squeeze.Compress(nil, encoded); len(a.data) > limit {
-				a.data = nil
-			}
+			a.data = squeeze.Compress(nil, encoded)
+		}
+		if size := max(len(encoded), len(a.data)); size > limit {
+			a.data, a.offer.Oversize = nil, int64(size)
 		}
 	}, func() {
 		for a.ready = true; len(t.answers) > 0 && t.answers[0].ready; {
@@ -76,23 +79,28 @@ func (p *Peer[W, I]) takeOffer(offer *wire.Offer) *wire.Error {
 	if limit := p.config.MaxSnapshot; offer.Size > limit {
 		p.transfers.inbox.Skip()
 		p.sendLoaded(offer, fmt.Errorf("a snapshot of %d bytes is over the limit of %d", offer.Size, limit))
+	} else if !offer.Report {
+		p.transfers.progress = Progress{Downloading, 0, int64(offer.Size)}
 	}
 	return nil
 }
 
 func (p *Peer[W, I]) sendLoaded(offer *wire.Offer, err error) {
 	if !offer.Report {
-		p.unloadable = err
+		p.unloadable, p.transfers.progress = err, Progress{}
 	}
-	p.send(&wire.Loaded{ID: offer.ID, OK: err == nil, Seq: p.sync.seq})
+	p.line.send(&wire.Loaded{ID: offer.ID, OK: err == nil, Seq: p.sync.seq})
 }
 
 func (p *Peer[W, I]) takeChunk(c *wire.Chunk) *wire.Error {
 	data, fault := p.transfers.inbox.Add(c)
+	if t := &p.transfers; t.progress.Stage == Downloading && !t.inbox.Offer.Report {
+		t.progress.Done = int64(t.inbox.Done())
+	}
 	if data == nil {
 		return fault
 	}
-	offer, link, limit := p.transfers.inbox.Offer, p.link, p.config.MaxSnapshot
+	offer, link, limit := p.transfers.inbox.Offer, p.line.link, p.config.MaxSnapshot
 	var report match.Report
 	var err error
 	p.config.Go(func() {
@@ -109,7 +117,7 @@ func (p *Peer[W, I]) takeChunk(c *wire.Chunk) *wire.Error {
 			p.config.Hooks.Report(&report)
 		}
 		switch {
-		case p.link != link:
+		case p.line.link != link:
 		case err != nil || offer.Report:
 			p.sendLoaded(&offer, err)
 		default:
@@ -122,7 +130,7 @@ func (p *Peer[W, I]) takeChunk(c *wire.Chunk) *wire.Error {
 // load puts the snapshot that has arrived in place of the world.
 func (p *Peer[W, I]) load() {
 	a := p.transfers.arrived
-	if a == nil || p.state != Connected {
+	if a == nil || p.line.state != Connected {
 		return
 	}
 	p.transfers.arrived = nil
@@ -131,14 +139,16 @@ func (p *Peer[W, I]) load() {
 	if err == nil {
 		err = p.session.Load(tick, a.snapshot, a.offer.Checksum)
 	}
-	if p.sendLoaded(&a.offer, err); err != nil {
+	p.sendLoaded(&a.offer, err)
+	if err != nil {
 		return
 	}
 	if p.checksums.lost {
 		p.checksums.lost = false
 		p.stats.Repairs++
-		p.tell(Repaired, tick, p.welcome.Slot)
+		p.news.tell(Repaired, tick, p.welcome.Slot)
 	}
+	p.news.skip()
 	p.stream.restart(base)
 	p.stream.flowing = true
 	p.begin(tick, a.offer.Checksum, a.snapshot)

@@ -10,25 +10,32 @@ import (
 	"github.com/lockstep/lockstep/sim"
 )
 
+// idle is how long after the last Update a game counts as standing still.
+const idle = time.Second
+
 // ErrLeft is the error of Update after Leave.
 var ErrLeft = errors.New("the client has left the match")
 
 // Update takes the input of one drawn frame, simulates what has become due, and
 // returns what to draw. An error is final.
 func (p *Peer[W, I]) Update(now time.Duration, in I) (Frame[W], error) {
-	p.setTime(now)
-	p.uplink.updated, p.uplink.updatedAt = true, p.now
-	if p.err == nil && p.joined && (!p.leaving || p.result != nil) {
-		if p.err = p.play(in); p.err != nil {
+	p.line.wake(now)
+	p.updated, p.updatedAt = true, p.line.awake
+	quit := p.parting != staying && p.result == nil
+	if p.err == nil && p.joined && !quit {
+		p.err = p.play(in)
+		if p.err == nil {
+			p.err = p.conclude()
+		}
+		if p.err != nil {
 			p.Leave(now)
 		}
 	}
 	p.Poll(now)
-	f := p.frame()
-	if p.err == nil && p.leaving && p.result == nil {
-		return f, ErrLeft
+	if p.err == nil && quit {
+		return p.frame(), ErrLeft
 	}
-	return f, p.err
+	return p.frame(), p.err
 }
 
 func (p *Peer[W, I]) play(in I) error {
@@ -44,8 +51,8 @@ func (p *Peer[W, I]) play(in I) error {
 	}
 	p.buf = p.inputs.AppendInput(p.buf[:0], in)
 	p.latch.frame(p.buf)
-	elapsed, waited := p.pace(p.now)
-	if p.state == Connected && !p.saidGoodbye {
+	stride := p.pace()
+	if p.talking() {
 		p.sendDatagram() // before a rollback can delay it
 	}
 	if !p.hasWorld {
@@ -60,8 +67,8 @@ func (p *Peer[W, I]) play(in I) error {
 	}
 	progress, err := p.session.Advance(min(p.target(), p.session.Tick()+int64(p.config.MaxSteps)))
 	p.account(&progress)
-	if (progress.Stalled || waited) && p.expectsTicks() {
-		p.stalled += elapsed
+	if (progress.Stalled || stride.waited) && p.expectsTicks() {
+		p.stalled += stride.elapsed
 	}
 	if panicked, ok := errors.AsType[*sim.PanicError](err); ok && s.queue.Has(panicked.Tick) && p.config.Hooks.Record != nil {
 		p.config.Hooks.Record(s.queue.At(panicked.Tick), 0, false) // so that the replay shows the panic
@@ -72,6 +79,35 @@ func (p *Peer[W, I]) play(in I) error {
 		err = p.err
 	}
 	return err
+}
+
+// pace moves the clocks on, and gives every tick that has become due an input.
+func (p *Peer[W, I]) pace() stride {
+	u, s := &p.uplink, &p.stream
+	stride := p.pacer.advance(p.line.now, s.newest)
+	// A newcomer is present from its first input on, so it first catches up.
+	present := p.present(&s.tick) || s.newest == 0
+	joining := p.hasWorld && s.flowing && !p.behind() && p.parting == staying
+	if !stride.moving || p.config.Spectate || !present && !joining {
+		p.latch.forget()
+		return stride
+	}
+	last := stride.input
+	if p.welcome.Ticks > 0 {
+		last = min(last, p.welcome.Ticks)
+	}
+	if u.newest < s.newest { // those ticks were confirmed without it
+		u.newest, u.oldest = s.newest, s.newest+1
+	}
+	for u.newest < last {
+		u.newest++
+		input := u.inputs.At(u.newest)
+		p.latch.take(input, u.newest == last)
+		if p.session != nil {
+			p.session.SetInput(u.newest, p.inputs.Input(input[:]))
+		}
+	}
+	return stride
 }
 
 func (p *Peer[W, I]) open() (err error) {
@@ -90,7 +126,7 @@ func (p *Peer[W, I]) begin(tick int64, checksum uint64, snapshot []byte) {
 	p.hasWorld = true
 	p.checksums.restart(tick, checksum)
 	p.stats.Tick, p.stats.Verified, p.stats.Checksum = tick, tick, checksum
-	p.loadedAt = tick
+	p.loadedAt, p.keptUpAt = tick, tick
 	// A match from tick 0 may never start, so its recording waits for tick 1.
 	if snapshot != nil && p.config.Hooks.Begin != nil {
 		p.config.Hooks.Begin(tick, snapshot)
@@ -141,7 +177,11 @@ func (p *Peer[W, I]) account(progress *rollback.Progress) {
 			hooks.Begin(0, nil)
 		}
 		if c.over == 0 {
-			p.announce(t)
+			p.news.tick(t)
+			if p.present(t) {
+				stats.Inputs++
+				stats.LateInputs += int64(t.Replaced >> p.welcome.Slot & 1)
+			}
 			if hooks.Record != nil {
 				hooks.Record(t, sum, true)
 			}
@@ -159,6 +199,12 @@ func (p *Peer[W, I]) account(progress *rollback.Progress) {
 		p.stream.queue.First++
 	}
 	stats.Tick = p.session.Tick()
+	if !p.behind() {
+		p.keptUpAt = stats.Verified
+	}
+	if stats.Verified == p.stream.tick.Number && c.over == 0 {
+		p.news.foretell(&p.stream.tick)
+	}
 }
 
 func (p *Peer[W, I]) frame() Frame[W] {
@@ -166,7 +212,7 @@ func (p *Peer[W, I]) frame() Frame[W] {
 	if p.hasWorld && (p.pacer.running || p.stream.tick.Number > 0) {
 		if !p.begun {
 			p.begun = true
-			p.events = append([]Event{{Started, p.loadedAt, p.welcome.Slot}}, p.events...)
+			p.news.tellFirst(Started, p.loadedAt, p.welcome.Slot)
 		}
 		f.Previous, f.Current = p.session.Worlds()
 		f.Tick, f.Paused = p.session.Tick(), p.stream.tick.Paused
@@ -174,22 +220,18 @@ func (p *Peer[W, I]) frame() Frame[W] {
 			f.Blend = float64(max(ahead, 0)) / float64(wire.Tick)
 		}
 	}
-	if r := p.result; r != nil {
-		// The room has sent all the ticks that it will.
-		verified := p.stats.Verified
-		f.Over = !p.hasWorld || verified >= min(r.Tick, p.stream.tick.Number)
-		if f.Over && f.Current != nil {
-			f.Tick, f.Blend = min(verified, r.Tick), 1
-			if f.Current = p.session.World(f.Tick); f.Current == nil {
-				f.Current = p.session.World(verified) // the same, if the game is over
-				if p.checksums.over == 0 {
-					f.Tick = verified
-				}
+	f.Over = p.over
+	if verified := p.stats.Verified; f.Over && f.Current != nil {
+		f.Tick, f.Blend = min(verified, p.result.Tick), 1
+		f.Current = p.session.World(f.Tick)
+		if f.Current == nil {
+			f.Current = p.session.World(verified) // the same, if the game is over
+			if p.checksums.over == 0 {
+				f.Tick = verified
 			}
-			f.Previous = f.Current
 		}
+		f.Previous = f.Current
 	}
-	p.told, p.events = p.events, p.told[:0]
-	f.Events = p.told
+	f.Events = p.news.take()
 	return f
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// Dialer makes a client's connections, one at a time.
+// Dialer makes a client's connections. A new one may overlap with the last.
 type Dialer struct {
 	URL link.URL
 	// PacketConn, if set, carries every connection. Otherwise each gets a new
@@ -27,6 +27,9 @@ type Dialer struct {
 	PacketConn net.PacketConn
 
 	sent, received atomic.Int64
+
+	mu     sync.Mutex
+	shared *endpoint // on PacketConn, while a connection uses it
 }
 
 // Traffic returns the UDP payload of all connections so far.
@@ -69,25 +72,57 @@ func resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 }
 
 func (d *Dialer) dial(ctx context.Context, host string, addr *net.UDPAddr) (link.Conn, error) {
-	s, err := d.socket(addr)
+	e, err := d.endpoint(addr)
 	if err != nil {
 		return nil, err
 	}
-	transport := &quic.Transport{Conn: s}
-	release := sync.OnceFunc(func() {
-		transport.Close()
-		s.Close()
-	})
-	conn, err := transport.Dial(ctx, addr, TLS(host, d.URL.Pin, wire.ALPN), Config())
+	release := sync.OnceFunc(func() { d.release(e) })
+	conn, err := e.transport.Dial(ctx, addr, TLS(host, d.URL.Pin, wire.ALPN), Config())
 	if err != nil {
 		release()
 		return nil, err
 	}
-	s.established.Store(true)
+	e.socket.established.Store(true)
 	return dialed{Conn{conn}, release}, nil
 }
 
-// dialed is a connection that owns its socket.
+// endpoint is a socket and its one reader. Two would steal each other's packets.
+type endpoint struct {
+	socket    *socket
+	transport *quic.Transport
+	users     int
+}
+
+func (d *Dialer) endpoint(addr *net.UDPAddr) (*endpoint, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	e := d.shared
+	if e == nil {
+		s, err := d.socket(addr)
+		if err != nil {
+			return nil, err
+		}
+		e = &endpoint{socket: s, transport: &quic.Transport{Conn: s}}
+	}
+	if d.PacketConn != nil {
+		d.shared = e
+	}
+	e.users++
+	return e, nil
+}
+
+func (d *Dialer) release(e *endpoint) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	e.users--
+	if e.users == 0 {
+		e.transport.Close()
+		e.socket.Close()
+		d.shared = nil
+	}
+}
+
+// dialed is a connection that holds on to its socket.
 type dialed struct {
 	Conn
 	release func()

@@ -2,6 +2,7 @@ package room
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"time"
 
@@ -25,16 +26,24 @@ const (
 // command is one that the room has received and not withdrawn.
 type command struct {
 	wire.Command
+	from       *sender
 	deadline   time.Duration
-	sent, have uint64 // by slot
+	sent, have uint64 // by machine
 }
 
 func (c *command) cost() int { return len(c.Data) + wire.CommandOverhead }
 
 func (c *command) transit() time.Duration { return time.Duration(len(c.Data)) * time.Second / slowLink }
 
-// commandQueue is one player's commands that have no tick.
-type commandQueue struct {
+// forgetSent is for a machine that has dropped the commands that it held.
+func forgetSent(commands []*command, machine uint64) {
+	for _, c := range commands {
+		c.sent, c.have = c.sent&^machine, c.have&^machine
+	}
+}
+
+// sender is one machine's commands that have no tick.
+type sender struct {
 	waiting            []*command // not yet handed out
 	handedOut          int
 	unapplied          int // bytes, as the budget counts them
@@ -42,144 +51,175 @@ type commandQueue struct {
 	pace               *rate.Limiter
 }
 
-func newCommandQueue(c *Config) commandQueue {
-	return commandQueue{pace: rate.NewLimiter(rate.Limit(c.CommandRate), c.MaxCommand+wire.CommandOverhead)}
+func newSender(c *Config) sender {
+	return sender{pace: rate.NewLimiter(rate.Limit(c.CommandRate), c.MaxCommand+wire.CommandOverhead)}
 }
 
-func (r *Room) submit(m *Member, data []byte) *wire.Error {
-	s := m.seat
+// commandPool is the commands that have been handed out, and wait for a tick. A
+// command travels ahead of its tick, so that a large one stalls nobody.
+//
+// Its invariants:
+//   - pending is in the order of its ids, which is each sender's order.
+//   - A command leaves it once: for a tick on which its sender is present, after
+//     the sender's earlier ones, or because it is withdrawn.
+type commandPool struct {
+	pending []*command
+	lastID  int64
+	spread  time.Duration // when all of them will have crossed a slow link
+}
+
+// release hands out a sender's commands, at its rate.
+func (p *commandPool) release(time *schedule, s *sender) {
+	n := 0
+	for _, c := range s.waiting {
+		if s.handedOut == maxPending || !s.pace.AllowN(time.clock(), c.cost()) {
+			break
+		}
+		// Commands that have their tick, or were withdrawn, hold up no later ones.
+		latest := time.awake
+		for _, earlier := range p.pending {
+			latest += earlier.transit()
+		}
+		p.spread = min(max(p.spread, time.awake), latest) + c.transit()
+		p.lastID++
+		c.ID, c.deadline = p.lastID, p.spread+commandPatience
+		p.pending = append(p.pending, c)
+		s.handedOut++
+		n++
+	}
+	s.waiting = slices.Delete(s.waiting, 0, n)
+}
+
+func (p *commandPool) acknowledge(machine uint64, ids []int64) {
+	for _, id := range ids {
+		if i, found := slices.BinarySearchFunc(p.pending, id, func(c *command, id int64) int { return cmp.Compare(c.ID, id) }); found {
+			p.pending[i].have |= machine
+		}
+	}
+}
+
+// apply appends to dst the commands of a tick: those that all the awaited machines
+// have, and those that have waited long enough.
+func (p *commandPool) apply(dst []*command, now time.Duration, t *match.Tick, awaited uint64) []*command {
+	var counts [match.MaxSlots]int
+	blocked, size := ^t.Present, 0
+	p.pending = slices.DeleteFunc(p.pending, func(c *command) bool {
+		if awaited&^c.have != 0 && now < c.deadline || counts[c.Slot] == commandsPerTick || size+len(c.Data) > match.MaxCommandBytes {
+			blocked |= 1 << c.Slot
+		}
+		if blocked&(1<<c.Slot) != 0 {
+			return false
+		}
+		counts[c.Slot]++
+		size += len(c.Data)
+		c.Tick, dst = t.Number, append(dst, c)
+		s := c.from
+		s.applied, s.handedOut, s.unapplied = s.applied+1, s.handedOut-1, s.unapplied-c.cost()
+		return true
+	})
+	return dst
+}
+
+// withdraw removes a sender's commands, and returns those that were handed out.
+func (p *commandPool) withdraw(s *sender) (withdrawn []*command) {
+	p.pending = slices.DeleteFunc(p.pending, func(c *command) bool {
+		if c.from == s {
+			withdrawn = append(withdrawn, c)
+		}
+		return c.from == s
+	})
+	*s = sender{pace: s.pace}
+	return withdrawn
+}
+
+func (r *Room) submit(m *machine, data []byte) *wire.Error {
+	s := &m.sender
 	switch {
-	case s == nil:
+	case m.watches:
 		return wire.Errorf(wire.Denied, "a spectator cannot send commands")
 	case len(data) > r.config.MaxCommand:
 		return wire.Errorf(wire.Limit, "a command of %d bytes is over the limit of %d", len(data), r.config.MaxCommand)
 	case s.unapplied+len(data)+wire.CommandOverhead > r.config.CommandBudget:
 		return wire.Errorf(wire.Limit, "the commands that wait for a tick are over the budget of %d bytes", r.config.CommandBudget)
 	}
-	c := &command{Command: wire.Command{Slot: s.slot, Data: bytes.Clone(data)}}
+	c := &command{Command: wire.Command{Slot: m.slot(), Data: bytes.Clone(data)}, from: s}
 	s.waiting = append(s.waiting, c)
 	s.unapplied += c.cost()
 	s.submitted++
 	return nil
 }
 
-// handOut releases the commands of present players, at each one's rate.
+// handOut releases the commands of the players who are in the match.
 func (r *Room) handOut() {
-	// Commands that have their tick, or were withdrawn, hold up no later ones.
-	latest := r.now
-	for _, c := range r.pending {
-		latest += c.transit()
-	}
-	r.spread = min(r.spread, latest)
-
-	for i := range r.seats {
-		s, n := &r.seats[i], 0
-		for _, c := range s.waiting {
-			if r.phase != playing || !r.present(s) || s.handedOut == maxPending || !s.pace.AllowN(r.clock(), c.cost()) {
-				break
-			}
-			r.spread = max(r.spread, r.now) + c.transit()
-			c.ID, c.deadline = r.newID(), r.spread+commandPatience
-			r.pending = append(r.pending, c)
-			s.handedOut++
-			n++
+	for i := range r.roster.seats {
+		if s := &r.roster.seats[i]; s.state == wire.Playing && s.since > 0 && r.underWay() {
+			r.commands.release(&r.schedule, &s.machine.sender)
 		}
-		s.waiting = slices.Delete(s.waiting, 0, n)
 	}
 }
 
-// sendCommands sends m the commands of its ticks and, if it plays and is up to
-// date, those that wait for one. It stops while the link is backed up.
-func (r *Room) sendCommands(m *Member) {
-	if !m.hasWorld {
+// sendCommands sends the commands of a connection's ticks and, if it plays and is
+// up to date, those that wait for one. It stops while the link is backed up.
+func (r *Room) sendCommands(c *Conn) {
+	d, bit := &c.down, c.machine.bit()
+	if !d.flowing {
 		return
 	}
-	send := func(c *command) {
-		if c.sent&m.bit() == 0 {
-			c.sent |= m.bit()
-			r.send(m, &c.Command)
+	send := func(command *command) {
+		if command.sent&bit == 0 {
+			command.sent |= bit
+			c.send(&command.Command)
 		}
 	}
-	m.commandsTo = max(m.commandsTo, m.ack)
-	for m.commandsTo < min(m.horizon, m.ack+wire.TickWindow) {
-		commands := r.log.At(m.commandsTo + 1).commands
-		if len(commands) > 0 && m.link.Backlog(wire.Commands) > commandBacklog {
+	c.commandsTo = max(c.commandsTo, d.ack)
+	for c.commandsTo < min(d.horizon, d.ack+wire.TickWindow) {
+		commands := r.log.At(c.commandsTo + 1).commands
+		if len(commands) > 0 && c.link.Backlog(wire.Commands) > commandBacklog {
 			return
 		}
-		for _, c := range commands {
-			send(c)
+		for _, command := range commands {
+			send(command)
 		}
-		m.commandsTo++
+		c.commandsTo++
 	}
-	for _, c := range r.pending {
-		if m.seat == nil || m.commandsTo < m.horizon || m.link.Backlog(wire.Commands) > commandBacklog {
+	for _, command := range r.commands.pending {
+		if c.machine.watches || c.commandsTo < d.horizon || c.link.Backlog(wire.Commands) > commandBacklog {
 			return
 		}
-		send(c)
+		send(command)
 	}
 }
 
-func (r *Room) acknowledgeCommands(m *Member, ids []int64) {
-	for _, id := range ids {
-		i, found := slices.BinarySearchFunc(r.pending, id, func(c *command, id int64) int { return int(min(max(c.ID-id, -1), 1)) })
-		if found {
-			r.pending[i].have |= m.bit()
-		}
-	}
-}
-
-// applyCommands gives e's tick to the commands that every player who keeps up
-// has, and to those that have waited long enough. It leaves their ids in r.ids.
+// applyCommands gives a new tick its commands. They wait only for the players who keep up.
 func (r *Room) applyCommands(e *entry) {
-	r.ids = r.ids[:0]
-	if len(r.pending) == 0 {
+	if len(r.commands.pending) == 0 {
 		return
 	}
-	t := &e.tick
-	var keepingUp uint64
-	for _, m := range r.members {
-		if !m.closed && m.hasWorld && m.bit()&t.Present != 0 && !m.seat.lagging {
+	var keepingUp, senders uint64
+	for c := range r.roster.conns() {
+		if m := c.machine; c.down.flowing && m.bit()&e.tick.Present != 0 && !m.seats[0].inputs.lagging {
 			keepingUp |= m.bit()
 		}
 	}
-	var counts [match.MaxSlots]int
-	blocked, size := ^t.Present, 0 // a sender is present on its command's tick
-	r.pending = slices.DeleteFunc(r.pending, func(c *command) bool {
-		s := &r.seats[c.Slot]
-		if keepingUp&^c.have != 0 && r.now < c.deadline || counts[c.Slot] == commandsPerTick || size+len(c.Data) > match.MaxCommandBytes {
-			blocked |= s.bit()
-		}
-		if blocked&s.bit() != 0 {
-			return false
-		}
-		counts[c.Slot]++
-		size += len(c.Data)
-		c.Tick = t.Number
-		e.commands, r.ids = append(e.commands, c), append(r.ids, c.ID)
-		t.Commands = append(t.Commands, match.Command{Slot: c.Slot, Data: c.Data})
-		s.applied, s.handedOut, s.unapplied = s.applied+1, s.handedOut-1, s.unapplied-c.cost()
-		r.stats.Commands++
-		return true
-	})
-	for i := range r.seats {
-		if s := &r.seats[i]; counts[i] > 0 {
-			r.send(s.member, &wire.Applied{Count: s.applied})
+	e.commands = r.commands.apply(e.commands, r.awake, &e.tick, keepingUp)
+	r.stats.Commands += int64(len(e.commands))
+	for _, c := range e.commands {
+		senders |= 1 << c.Slot
+	}
+	for c := range r.roster.conns() {
+		if senders&c.machine.bit() != 0 {
+			c.send(&wire.Applied{Count: c.machine.sender.applied})
 		}
 	}
 }
 
-// withdrawCommands discards the commands of a player who will not be back.
-func (r *Room) withdrawCommands(s *seat) {
-	r.pending = slices.DeleteFunc(r.pending, func(c *command) bool {
-		if c.Slot != s.slot {
-			return false
-		}
-		for _, m := range r.members {
-			if c.sent&m.bit() != 0 {
-				r.send(m, &wire.Withdraw{ID: c.ID})
+// withdrawCommands discards the commands of a machine that will not be back.
+func (r *Room) withdrawCommands(m *machine) {
+	for _, command := range r.commands.withdraw(&m.sender) {
+		for c := range r.roster.conns() {
+			if command.sent&c.machine.bit() != 0 {
+				c.send(&wire.Withdraw{ID: command.ID})
 			}
 		}
-		return true
-	})
-	s.commandQueue = commandQueue{pace: s.pace}
+	}
 }

@@ -24,13 +24,15 @@ type Config struct {
 	MaxRepairs       int  // of one client; negative for none [3]
 	ShareReports     bool // send desync reports to the players who can save them
 
+	Needs wire.Features // a client that lacks one is refused
+
 	NoLateJoin, NoPause bool
 	KeepEmpty           bool // wait for players even after the last one has left
 
 	MaxPause       time.Duration // [5 min]
 	SpectatorDelay time.Duration
 	Timeout        time.Duration // without a datagram or an input, before a drop [5 s]
-	Hold           time.Duration // for which a disconnected player keeps its slot [30 s]
+	Hold           time.Duration // for which a client that has vanished keeps its place [30 s]
 	StartTimeout   time.Duration // [10 min]
 	History        time.Duration // of ticks kept for a client that is behind [1 min]
 
@@ -96,6 +98,7 @@ func (k EventKind) String() string {
 // Stats are a room's counters.
 type Stats struct {
 	Started             bool
+	Phase               wire.Phase
 	Tick                int64 // the newest confirmed one
 	Players, Spectators int   // connected now
 

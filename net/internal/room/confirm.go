@@ -2,7 +2,7 @@ package room
 
 import (
 	"fmt"
-	"slices"
+	"math/bits"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -13,199 +13,172 @@ const (
 	// countdown lets the news of the start reach the clients, and their first
 	// inputs come back.
 	countdown = 500 * time.Millisecond
-	// maxUnsettled bounds the ticks that wait for a slow referee.
+	// maxUnsettled bounds the ticks that wait for a checksum, from a slow referee or
+	// from players who are all slow. Beyond it the room keeps their pace.
 	maxUnsettled = 15 * time.Second
 )
-
-// pause is whether the match is paused, and whether it should be.
-type pause struct {
-	on, wanted bool
-	by         int
-	since      time.Duration
-}
 
 // gather starts the match once enough players are ready.
 func (r *Room) gather() {
 	r.holdAt(0)
-	ready := 0
-	for _, m := range r.members {
-		if !m.closed && m.seat != nil && m.active {
-			ready++
+	isReady := func(m *machine) bool { return m.conn != nil && m.conn.down.active && r.awake-m.heardAt < stale }
+	ready, connected := 0, 0
+	for c := range r.roster.conns() {
+		connected++
+		if isReady(c.machine) {
+			ready += len(c.machine.seats)
 		}
 	}
-	if ready < r.config.Players {
-		empty := len(r.members) == 0 && r.findSeat(func(s *seat) bool { return s.taken }) == nil
-		if r.now-r.phaseSince > r.config.StartTimeout {
-			r.finish(wire.Abandoned, 0, fmt.Sprintf("only %d of %d players came within %v", ready, r.config.Players, r.config.StartTimeout))
-		} else if empty && !r.config.KeepEmpty && (r.visited || r.now-r.phaseSince > r.config.Timeout) {
-			r.finish(wire.Abandoned, 0, "everyone left before the start")
+	switch waited := r.awake - r.phaseSince; {
+	case ready >= r.config.Players:
+		r.roster.start(isReady)
+		r.enter(wire.Countdown)
+		r.shift = r.beat() + r.ticks(countdown)
+		r.stats.Started = true
+		if r.config.Hooks.Started != nil {
+			r.config.Hooks.Started()
 		}
-		return
+	case waited > r.config.StartTimeout:
+		r.finish(wire.Abandoned, 0, fmt.Sprintf("only %d of %d players came within %v", ready, r.config.Players, r.config.StartTimeout))
+	case connected == 0 && !r.roster.occupied() && !r.config.KeepEmpty && (r.visited || waited > r.config.Timeout):
+		r.finish(wire.Abandoned, 0, "everyone left before the start")
 	}
-	for _, m := range r.members {
-		if !m.closed && m.seat != nil && m.active {
-			m.seat.starting = true
-		}
-	}
-	r.enter(playing)
-	r.shift = r.beat() + r.ticks(countdown)
-	r.stats.Started = true
-	if r.config.Hooks.Started != nil {
-		r.config.Hooks.Started()
-	}
-}
-
-// held reports whether the schedule stands still for an unknown time.
-func (r *Room) held() bool {
-	return r.phase == lobby || r.phase == playing && r.pause.on && r.pause.wanted
 }
 
 // confirm confirms every tick that is due and can be.
 func (r *Room) confirm() {
-	for r.phase == playing {
-		next := r.log.End
-		awaited, occupied, eventful := r.survey(next)
-		if !occupied {
+	for r.underWay() {
+		ro, next := &r.roster, r.log.End
+		// The game hears of the last player's leaving, if it has heard of anything.
+		if !ro.occupied() && (ro.departed == 0 || next == 1) {
 			r.finish(wire.Abandoned, next-1, "every player has left")
 			return
 		}
-		if players, _ := r.census(); r.held() && (players == 0 || r.now-r.pause.since > r.config.MaxPause) {
-			r.pause.wanted, r.pause.by, r.pause.since = false, -1, r.now
-		}
-		if r.held() || !eventful || next-r.settled > r.ticks(maxUnsettled) {
+		r.admitCaughtUp()
+		r.endPause()
+		// While nobody plays, the only ticks are those with something to tell.
+		eventful := ro.in(wire.Playing)|ro.present|ro.departed != 0 || r.pause.wanted != r.onPauseTick()
+		if r.held() || !eventful || next-r.tally.settled > r.ticks(maxUnsettled) {
 			r.holdAt(next - 1)
 			return
 		}
 		late, tolerance := r.position()-wire.At(next), int64(r.config.Tolerance)
-		switch {
+		switch awaited := r.awaited(next); {
 		case late < 0, awaited != 0 && late < wire.At(tolerance):
 			return
-		case awaited != 0 && r.config.Wait:
-			if !r.dropOverdue(awaited) {
-				r.holdAt(next + tolerance)
-				return
+		case awaited == 0 || !r.config.Wait:
+			r.emit()
+		case r.stalledFor() > r.config.Timeout:
+			for _, slot := range slotsOf(awaited) {
+				ro.fire(&ro.seats[slot], fallsBehind)
 			}
 		default:
-			r.emit(next)
-			if next == r.config.Ticks {
-				r.finish(wire.Completed, next, "")
-			}
+			r.holdAt(next + tolerance)
+			return
 		}
 	}
 }
 
-// survey returns the slots whose input a tick waits for, whether any slot is
-// taken, and whether anybody would be present, come or go on that tick.
-func (r *Room) survey(tick int64) (awaited uint64, occupied, eventful bool) {
-	for i := range r.seats {
-		s := &r.seats[i]
-		if !s.taken {
-			continue
+// admitCaughtUp lets loading players into the match.
+func (r *Room) admitCaughtUp() {
+	ro, next := &r.roster, r.log.End
+	for i := range ro.seats {
+		s := &ro.seats[i]
+		if s.state != wire.Loading || s.machine.conn == nil || ro.departed&s.bit() != 0 {
+			continue // a newcomer lets the slot's last player leave first
 		}
-		occupied = true
-		eventful = eventful || r.present(s) || s.leaving && s.since > 0 || r.plays(s, tick)
-		if r.plays(s, tick) && !s.has(tick) && !s.lagging {
-			awaited |= s.bit()
+		in := s.inputs.has(next)
+		if ro.present&s.bit() != 0 {
+			// No tick has said that it was gone. One must, unless it went and came back
+			// within a pause, and so has missed nothing.
+			d := &s.machine.conn.down
+			in = r.phase == wire.Paused && d.flowing && d.ack == next-1
+		}
+		if in {
+			ro.fire(s, catchesUp)
+			s.inputs.lagging = false
 		}
 	}
-	return awaited, occupied, eventful
 }
 
-// plays reports whether s is present on the next tick. A newcomer is from the
-// first tick for which its input is in time.
-func (r *Room) plays(s *seat, tick int64) bool {
-	return s.member != nil && !s.drop && (r.present(s) || s.starting || s.has(tick))
-}
-
-// dropOverdue drops the players for which a stalled room has waited too long.
-func (r *Room) dropOverdue(awaited uint64) bool {
-	if r.now-max(r.log.At(r.confirmed()).at, r.phaseSince+countdown, r.pause.since) <= r.config.Timeout {
-		return false
-	}
-	for i := range r.seats {
-		if s := &r.seats[i]; awaited&s.bit() != 0 {
-			s.drop = true
+// awaited returns the slots whose input a tick waits for.
+func (r *Room) awaited(tick int64) (slots uint64) {
+	for i := range r.roster.seats {
+		if s := &r.roster.seats[i]; s.state == wire.Playing && !s.inputs.has(tick) && !s.inputs.lagging {
+			slots |= s.bit()
 		}
 	}
-	return true
+	return slots
+}
+
+// stalledFor returns how long the next tick has been waiting for inputs.
+func (r *Room) stalledFor() time.Duration {
+	if r.phase == wire.Countdown {
+		return r.awake - r.phaseSince - countdown
+	}
+	return r.awake - max(r.log.At(r.log.newest()).at, r.phaseSince)
 }
 
 // emit confirms the next tick.
-func (r *Room) emit(number int64) {
-	e := r.log.Push()
-	before, t := &r.log.At(number-1).tick, &e.tick
-	*e = entry{record: slices.Grow(e.record[:0], wire.UsualRecord), commands: e.commands[:0], votes: e.votes[:0], beat: number + r.shift, at: r.now,
-		tick: match.Tick{Number: number, Present: before.Present, Inputs: append(t.Inputs[:0], before.Inputs...), Commands: t.Commands[:0]}}
-	for i := range r.seats {
-		if s := &r.seats[i]; s.taken {
-			r.fillSlot(t, s)
-		}
+func (r *Room) emit() {
+	wasPaused := r.onPauseTick()
+	e := r.log.begin(r.log.End+r.shift, r.awake)
+	t := &e.tick
+	r.tally.open(r.awake)
+	r.roster.stamp(t)
+	for i := range r.roster.seats {
+		r.fillInput(t, &r.roster.seats[i])
 	}
-	if p := &r.pause; p.on != p.wanted {
-		p.on, p.since = p.wanted, r.now
-		t.Paused, t.Resumed = p.on, !p.on
-		kind := Resumed
-		if p.on {
-			kind = Paused
-		}
-		r.event(Event{Kind: kind, Tick: number, Slot: p.by})
-	}
+	t.Paused, t.Resumed = r.pause.wanted && !wasPaused, !r.pause.wanted && wasPaused
 	r.applyCommands(e)
-	e.record = r.shape.AppendRecord(e.record, before, t, r.ids)
+	r.log.seal(e)
+	r.reportChanges(t)
+
+	if r.phase == wire.Countdown {
+		r.enter(wire.Running)
+	}
+	if t.Number == r.config.Ticks {
+		r.finish(wire.Completed, t.Number, "")
+	} else if t.Paused {
+		r.enter(wire.Paused)
+	}
 }
 
-// fillSlot turns one slot of t from what it was on the tick before into what it is now.
-func (r *Room) fillSlot(t *match.Tick, s *seat) {
-	bit, input := s.bit(), r.shape.Input(t, s.slot)
-	was, is := t.Present&bit != 0, r.plays(s, t.Number)
-	change := func(mask *uint64, kind EventKind) {
-		*mask |= bit
-		r.event(Event{Kind: kind, Tick: t.Number, Slot: s.slot})
-	}
-	s.starting, s.drop = false, false
-	if !is {
-		t.Present &^= bit
+func (r *Room) fillInput(t *match.Tick, s *seat) {
+	input := r.log.shape.Input(t, s.slot)
+	if s.state != wire.Playing {
 		clear(input)
-		if s.leaving && s.since > 0 {
-			change(&t.Left, Left)
-			r.free(s)
-		} else if was {
-			change(&t.Dropped, Dropped)
-		}
 		return
-	}
-	if !was {
-		if s.since == 0 {
-			s.since = t.Number
-			change(&t.Joined, Joined)
-		} else {
-			change(&t.Rejoined, Rejoined)
-		}
-		t.Present |= bit
-		s.lagging = false
 	}
 	r.stats.Inputs++
-	if s.has(t.Number) {
-		copy(input, s.input(t.Number, len(input)))
-		s.replaced = 0
+	if !s.inputs.fill(input, t.Number, r.ticks(repeatFor)) {
 		return
 	}
-	t.Replaced |= bit
+	t.Replaced |= s.bit()
 	r.stats.Replaced++
-	s.lagging = true
-	if s.replaced++; s.replaced > r.ticks(repeatFor) {
-		clear(input)
+	if s.inputs.replaced >= r.ticks(r.config.Timeout) {
+		r.roster.fire(s, fallsBehind)
 	}
-	s.drop = s.replaced >= r.ticks(r.config.Timeout)
 }
 
-// setPause takes a player's wish. Any present player may pause and resume.
-func (r *Room) setPause(s *seat, on bool) {
-	if r.phase != playing || r.config.NoPause || !r.present(s) {
-		return
+// reportChanges tells the driver what a tick tells the game.
+func (r *Room) reportChanges(t *match.Tick) {
+	for kind, slots := range [...]uint64{Joined: t.Joined, Left: t.Left, Dropped: t.Dropped, Rejoined: t.Rejoined} {
+		for _, slot := range slotsOf(slots) {
+			r.event(Event{Kind: EventKind(kind), Tick: t.Number, Slot: slot})
+		}
 	}
-	if r.held() && !on {
-		r.pause.since = r.now // nobody is overdue for the time of the pause
+	if t.Paused {
+		r.event(Event{Kind: Paused, Tick: t.Number, Slot: r.pause.by})
 	}
-	r.pause.wanted, r.pause.by = on, s.slot
+	if t.Resumed {
+		r.event(Event{Kind: Resumed, Tick: t.Number, Slot: r.pause.by})
+	}
+}
+
+func slotsOf(mask uint64) (slots []int) {
+	for ; mask != 0; mask &= mask - 1 {
+		slots = append(slots, bits.TrailingZeros64(mask))
+	}
+	return slots
 }

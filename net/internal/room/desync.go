@@ -14,154 +14,161 @@ import (
 )
 
 const (
-	maxReports = 16 // of one match, besides the one that ends it
-	maxWorlds  = 4  // sides whose world is fetched
+	maxReports    = 16 // of one match, besides the one that ends it
+	maxWorlds     = 4  // sides whose world is fetched
+	evidenceLimit = time.Minute
 )
+
+// dispute is a tick whose checksums differ.
+type dispute struct {
+	tick    int64
+	sides   []vote
+	verdict match.Verdict
+	winner  uint64 // the checksum that stands, unless the verdict is Undecided
+
+	refereeWorld []byte   // if it is at hand
+	latecomer    *machine // the one on the last side, if it had no vote
+}
+
+// ranked returns the sides, the winner first and then by size, and the machines that lost.
+func (d *dispute) ranked() (sides []vote, losers uint64) {
+	sides = slices.Clone(d.sides)
+	if d.verdict == match.ByReferee && !slices.ContainsFunc(sides, func(v vote) bool { return v.checksum == d.winner }) {
+		sides = append(sides, vote{checksum: d.winner})
+	}
+	rank := func(v vote) int {
+		if d.verdict != match.Undecided && v.checksum == d.winner {
+			return match.MaxSlots + 1
+		}
+		return v.count()
+	}
+	slices.SortStableFunc(sides, func(a, b vote) int {
+		return cmp.Or(rank(b)-rank(a), bits.TrailingZeros64(a.voters)-bits.TrailingZeros64(b.voters))
+	})
+	for i, v := range sides {
+		if i > 0 || rank(v) == rank(sides[1]) {
+			losers |= v.voters
+		}
+	}
+	return sides, losers
+}
 
 // inquest gathers the evidence of one desync. Nobody is told of the desync
 // before it ends, so a client that quits on the news has given its evidence.
 type inquest struct {
 	desync   wire.Desync
 	report   *match.Report
-	losers   uint64
+	losers   []*machine // to be repaired
 	exhibits []*exhibit
 	openedAt time.Duration
-	filing   bool // the report belongs to a job
-	done     bool
+	state    inquestState
 }
+
+type inquestState uint8
+
+const (
+	gathering inquestState = iota
+	filing                 // the report belongs to a job
+	filed
+)
 
 // exhibit is one world that an inquest wants.
 type exhibit struct {
 	tick     int64
 	checksum uint64
-	checked  bool   // the checksum is known
-	holders  uint64 // the slots that have not been asked yet
+	checked  bool       // the checksum is known
+	holders  []*machine // that have not been asked yet
 	request  *request
 	into     *[]byte
 }
 
-// openInquest starts on the desync of e's tick between these sides. The winner
-// is the checksum that stands, if the verdict is not Undecided.
-func (r *Room) openInquest(e *entry, votes []vote, verdict match.Verdict, winner uint64, refereeWorld []byte) {
-	tick, sides := e.tick.Number, slices.Clone(votes)
-	decided := verdict != match.Undecided
-	if verdict == match.ByReferee && !slices.ContainsFunc(sides, func(v vote) bool { return v.checksum == winner }) {
-		sides = append(sides, vote{checksum: winner})
-	}
-	rank := func(v vote) int {
-		if decided && v.checksum == winner {
-			return match.MaxSlots + 1
+// witnesses returns the machines behind some voters of a dispute, if they are still here.
+func (r *Room) witnesses(d *dispute, voters uint64) (machines []*machine) {
+	for _, slot := range slotsOf(voters) {
+		if m := r.roster.seats[slot].machine; m != nil && (m == d.latecomer || m.playedBy(d.tick)) {
+			machines = append(machines, m)
 		}
-		return v.count()
 	}
-	slices.SortStableFunc(sides, func(a, b vote) int {
-		return cmp.Or(rank(b)-rank(a), bits.TrailingZeros64(a.slots)-bits.TrailingZeros64(b.slots))
-	})
+	return machines
+}
 
-	q := &inquest{desync: wire.Desync{Tick: tick, Verdict: verdict}, openedAt: r.now, report: &match.Report{
-		Game: r.config.Game, Setup: r.config.Setup, Tick: tick, Verdict: verdict, AgreedTick: tick - 1,
+func (r *Room) openInquest(d dispute) {
+	sides, losers := d.ranked()
+	q := &inquest{desync: wire.Desync{Tick: d.tick, Slots: slotsOf(losers), Verdict: d.verdict}, openedAt: r.awake, report: &match.Report{
+		Game: r.config.Game, Setup: r.config.Setup, Tick: d.tick, Verdict: d.verdict, AgreedTick: d.tick - 1,
 		Ticks: make([]match.Tick, 1), Sides: make([]match.Side, len(sides)),
 	}}
-	q.report.Ticks[0].Set(&e.tick)
-	agreed := &exhibit{tick: tick - 1, into: &q.report.Agreed}
-	if r.log.Has(tick - 1) {
-		agreed.checksum, agreed.checked = r.log.At(tick-1).checksum, r.log.At(tick-1).agreed
-	}
+	q.report.Ticks[0].Set(&r.log.At(d.tick).tick)
+	var everyone uint64
 	for i, v := range sides {
 		side := &q.report.Sides[i]
-		side.Checksum = v.checksum
-		if i == 0 && verdict == match.ByReferee {
-			side.Peers, side.World = []match.Peer{{Slot: match.Referee, Platform: match.LocalPlatform()}}, refereeWorld
+		side.Checksum, everyone = v.checksum, everyone|v.voters
+		if i == 0 && d.verdict == match.ByReferee {
+			side.Peers, side.World = []match.Peer{{Slot: match.Referee, Platform: match.LocalPlatform()}}, d.refereeWorld
 		}
-		for _, slot := range slotsOf(v.slots) {
-			side.Peers = append(side.Peers, match.Peer{Slot: slot, Platform: r.seats[slot].platform})
+		for _, slot := range slotsOf(v.voters) {
+			side.Peers = append(side.Peers, match.Peer{Slot: slot, Platform: r.roster.seats[slot].platform})
 		}
 		if side.World == nil && i < maxWorlds {
-			q.exhibits = append(q.exhibits, &exhibit{tick: tick, checksum: v.checksum, checked: true, holders: v.slots, into: &side.World})
-		}
-		if agreed.holders |= v.slots; i > 0 || rank(v) == rank(sides[1]) {
-			q.losers |= v.slots
+			q.exhibits = append(q.exhibits, &exhibit{tick: d.tick, checksum: v.checksum, checked: true, holders: r.witnesses(&d, v.voters), into: &side.World})
 		}
 	}
+	agreed := &exhibit{tick: d.tick - 1, holders: r.witnesses(&d, everyone), into: &q.report.Agreed}
+	agreed.checksum, agreed.checked = r.tally.agreed(d.tick - 1)
 	q.exhibits = append(q.exhibits, agreed)
-	q.desync.Slots = slotsOf(q.losers)
 
-	if r.stats.Desyncs++; decided && r.stats.Desyncs > maxReports {
-		q.exhibits, q.done = nil, true
-	}
+	r.inquests = append(r.inquests, q)
+	r.stats.Desyncs++
 	if len(r.result.Desyncs) < wire.MaxDesyncs {
 		r.result.Desyncs = append(r.result.Desyncs, q.desync)
 	}
-	r.inquests = append(r.inquests, q)
 	for _, slot := range q.desync.Slots {
-		r.event(Event{Kind: Desynced, Tick: tick, Slot: slot})
+		r.event(Event{Kind: Desynced, Tick: d.tick, Slot: slot})
 	}
-	if !decided {
-		q.losers = 0
-		r.finish(wire.Undecided, min(tick-1, r.last()), fmt.Sprintf("the checksums of tick %d differ, and nothing settles which is right", tick))
+	if d.verdict == match.Undecided {
+		r.finish(wire.Undecided, min(d.tick-1, r.last()), fmt.Sprintf("the checksums of tick %d differ, and nothing settles which is right", d.tick))
 		return
 	}
-	r.discredit(q)
-}
-
-// discredit takes back the later votes of an inquest's losers.
-func (r *Room) discredit(q *inquest) {
-	for tick := max(q.desync.Tick, r.settled) + 1; tick < r.log.End; tick++ {
-		e := r.log.At(tick)
-		for i := range e.votes {
-			e.votes[i].slots &^= q.losers
-		}
-		e.votes, e.over = slices.DeleteFunc(e.votes, func(v vote) bool { return v.slots == 0 }), e.over&^q.losers
+	if r.stats.Desyncs > maxReports {
+		q.exhibits, q.state = nil, filed
 	}
-	for _, slot := range q.desync.Slots {
-		if s := &r.seats[slot]; r.implicated(s, q) {
-			s.diverged = true
-			s.inquests++
-		} else {
-			q.losers &^= s.bit() // it has left
-		}
+	r.tally.strike(losers, d.tick)
+	q.losers = r.witnesses(&d, losers)
+	for _, m := range q.losers {
+		m.diverged = true
+		m.inquests++
 	}
-}
-
-// implicated reports whether a slot's player is still the one of an inquest's
-// tick, or one who was on its way in.
-func (r *Room) implicated(s *seat, q *inquest) bool { return s.taken && s.takenAt <= q.desync.Tick }
-
-func slotsOf(mask uint64) (slots []int) {
-	for ; mask != 0; mask &= mask - 1 {
-		slots = append(slots, bits.TrailingZeros64(mask))
-	}
-	return slots
 }
 
 func (r *Room) investigate() {
 	for _, q := range r.inquests {
-		if !q.filing && !q.done && r.gatherEvidence(q) {
+		if q.state == gathering && q.gather(r.awake) {
 			r.file(q)
 		}
 	}
 	r.inquests = slices.DeleteFunc(r.inquests, func(q *inquest) bool {
-		if q.done {
+		if q.state == filed {
 			r.announce(q)
 		}
-		return q.done
+		return q.state == filed
 	})
 }
 
-// gatherEvidence asks one holder after another for each exhibit, and reports
-// whether all that can be had is in.
-func (r *Room) gatherEvidence(q *inquest) (complete bool) {
+// gather asks one holder after another for each exhibit, and reports whether all
+// that can be had is in.
+func (q *inquest) gather(now time.Duration) (complete bool) {
 	complete = true
 	for _, x := range q.exhibits {
-		if a := x.request; a != nil && !r.resolved(a) {
+		if a := x.request; a != nil && !a.resolved(now, evidenceLimit) {
 			complete = false
 			continue
 		} else if a != nil && a.data != nil && a.tick == x.tick && (!x.checked || a.checksum == x.checksum) {
 			continue
 		}
-		for x.request = nil; x.request == nil && x.holders != 0 && r.now-q.openedAt < requestLimit; x.holders &= x.holders - 1 {
-			if s := &r.seats[bits.TrailingZeros64(x.holders)]; r.implicated(s, q) && s.member.canBeAsked() {
-				x.request, complete = r.ask(s.member, x.tick), false
+		for x.request = nil; x.request == nil && len(x.holders) > 0 && now-q.openedAt < evidenceLimit; x.holders = x.holders[1:] {
+			if c := x.holders[0].conn; c.canBeAsked() {
+				x.request, complete = c.requests.add(now), false
+				c.send(&wire.Request{ID: x.request.id, Tick: x.tick})
 			}
 		}
 	}
@@ -170,16 +177,20 @@ func (r *Room) gatherEvidence(q *inquest) (complete bool) {
 
 // file has the report put together off the room's path.
 func (r *Room) file(q *inquest) {
-	q.filing = true
+	q.state = filing
 	limit, share := r.config.MaxSnapshot, r.config.ShareReports
+	worlds := make([][]byte, len(q.exhibits)) // the job must not read requests, which are the room's
+	for i, x := range q.exhibits {
+		if x.request != nil {
+			worlds[i] = x.request.data
+		}
+	}
 	var packed []byte
 	r.config.Go(func() {
-		for _, x := range q.exhibits {
-			if x.request != nil {
-				// A world that does not expand is one more that did not come.
-				if world, err := squeeze.Expand(nil, x.request.data, limit); err == nil {
-					*x.into = world
-				}
+		for i, x := range q.exhibits {
+			// A world that does not expand is one more that did not come.
+			if world, err := squeeze.Expand(nil, worlds[i], limit); err == nil && worlds[i] != nil {
+				*x.into = world
 			}
 		}
 		if share {
@@ -188,47 +199,36 @@ func (r *Room) file(q *inquest) {
 			packed = squeeze.Compress(nil, w.Data())
 		}
 	}, func() {
-		if q.done = true; r.phase == ended {
+		q.state = filed
+		if r.phase == wire.Ended {
 			return
 		}
-		if r.config.Hooks.Report != nil {
-			r.config.Hooks.Report(q.report)
-		}
-		id := r.newID()
-		for _, m := range r.members {
-			if share && m.reports && !m.closed && len(packed) <= limit {
-				m.reportIDs = append(m.reportIDs, id)
-				m.outbox.Add(wire.Offer{ID: id, Report: true, Tick: q.desync.Tick}, packed)
+		r.report(q)
+		id := r.newTransfer()
+		for c := range r.roster.conns() {
+			if share && c.reports && len(packed) <= limit {
+				c.reportIDs = append(c.reportIDs, id)
+				c.outbox.Add(wire.Offer{ID: id, Report: true, Tick: q.desync.Tick}, packed)
 			}
 		}
 	})
 }
 
-// announce tells everyone of a desync, and lets its losers be repaired.
-func (r *Room) announce(q *inquest) {
-	for _, m := range r.members {
-		r.send(m, &q.desync)
-	}
-	for _, slot := range slotsOf(q.losers) {
-		s := &r.seats[slot]
-		if s.inquests == 0 {
-			continue // a new player has the slot
-		}
-		s.inquests--
-		s.repairs++
-		m := s.member
-		switch {
-		case s.repairs <= r.config.MaxRepairs && m != nil:
-			m.needsTick, m.wantsSince = q.desync.Tick, r.now
-		case s.repairs <= r.config.MaxRepairs:
-		case m != nil:
-			r.kickDiverged(m, q.desync.Tick)
-		default:
-			s.leaving = true
-		}
+func (r *Room) report(q *inquest) {
+	if r.config.Hooks.Report != nil {
+		r.config.Hooks.Report(q.report)
 	}
 }
 
-func (r *Room) kickDiverged(m *Member, tick int64) {
-	r.kick(m, wire.Diverged, "the client's world differed on tick %d, and it has had the %d repairs that the room allows", tick, r.config.MaxRepairs)
+// announce tells everyone of a desync, and lets its losers be repaired.
+func (r *Room) announce(q *inquest) {
+	for c := range r.roster.conns() {
+		c.send(&q.desync)
+	}
+	for _, m := range q.losers {
+		m.inquests--
+		if !m.gone {
+			r.repair(m, q.desync.Tick)
+		}
+	}
 }

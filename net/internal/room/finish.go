@@ -7,85 +7,64 @@ import (
 )
 
 const (
-	// stragglers is how long the result waits for the last checksums and
-	// repairs of players who are behind.
+	// stragglers is how long the result waits for the next checksum of a player who is behind.
 	stragglers = 10 * time.Second
+	// settleLimit bounds the settling, and each client's way to the last tick after it.
+	settleLimit = 2 * time.Minute
 	// linger is how long the result waits to be picked up.
-	linger   = 10 * time.Second
-	comeback = 2 * time.Second
+	linger = 10 * time.Second
 )
 
 // Stop ends the match at the newest confirmed tick. The clients get a result.
 func (r *Room) Stop(now time.Duration, reason string) {
-	if r.setTime(now); r.phase < closing {
-		r.finish(wire.Stopped, r.confirmed(), reason)
+	r.setTime(now)
+	if r.phase < wire.Settling {
+		r.finish(wire.Stopped, r.log.newest(), reason)
 	}
 }
 
 // Close ends the match and every connection at once.
 func (r *Room) Close(now time.Duration, code wire.Code, reason string) {
 	r.Stop(now, reason)
-	if r.phase == closing {
-		for _, q := range r.inquests {
-			// The worlds are still compressed or on their way, but the sides are known.
-			if !q.filing && !q.done && r.config.Hooks.Report != nil {
-				r.config.Hooks.Report(q.report)
-			}
-		}
+	if r.phase == wire.Settling {
 		r.end()
 	}
-	for _, m := range r.members {
-		r.close(m, code, reason)
-	}
-	for i := range r.seats {
-		r.seats[i].leaving = r.seats[i].taken
+	for _, m := range r.roster.machines {
+		if m.conn != nil {
+			r.close(m.conn, code, reason)
+		}
+		r.quit(m)
 	}
 }
 
-// Done reports whether the match has ended and everyone has gone. A player who
-// has only just lost its connection gets a moment to come back for the result.
+// Done reports whether the match has ended, and nobody can come for the result any more.
 func (r *Room) Done() bool {
-	if r.phase != ended {
-		return false
+	return r.phase == wire.Ended && r.roster.findMachine(func(*machine) bool { return true }) == nil
+}
+
+// Deserted reports whether the match has ended, and all who may still come for the
+// result have been silent for Timeout.
+func (r *Room) Deserted() bool {
+	return r.phase == wire.Ended && r.roster.findMachine(func(m *machine) bool { return !m.vanished }) == nil
+}
+
+// last returns the newest tick that is part of the match.
+func (r *Room) last() int64 {
+	if r.phase >= wire.Settling {
+		return r.result.Tick
 	}
-	players, spectators := r.census()
-	expected := r.findSeat(func(s *seat) bool { return s.taken && !s.leaving && s.since > 0 && r.now-s.lostAt < comeback })
-	return players+spectators == 0 && expected == nil
+	return r.log.newest()
 }
 
 // finish names the last tick of the match. What is learnt later of an earlier
 // tick, that the game was over or in dispute, overrules it.
 func (r *Room) finish(outcome wire.Outcome, last int64, reason string) {
-	if r.phase == closing && r.result.Outcome == wire.Undecided {
+	if r.phase != wire.Settling {
+		r.enter(wire.Settling)
+	} else if r.result.Outcome == wire.Undecided {
 		return
 	}
 	r.result.Outcome, r.result.Tick, r.result.Reason = outcome, last, reason
-	if r.phase < closing {
-		r.enter(closing)
-	}
-}
-
-// conclude ends a closing match when nothing more can be learnt.
-func (r *Room) conclude() {
-	if r.phase != closing || r.settled < r.result.Tick || len(r.inquests) > 0 {
-		return
-	}
-	for _, m := range r.members {
-		if m.closed || m.seat == nil || m.seat.since == 0 || r.broken() {
-			continue
-		}
-		patience := stragglers
-		switch {
-		case !m.active:
-			patience = overdue // a game that stands still is not catching up
-		case m.loading != nil || m.wantsSnapshot() && r.supply.fetching:
-			patience = requestLimit
-		}
-		if (m.matched < r.result.Tick || m.diverged()) && r.now-r.phaseSince < patience {
-			return
-		}
-	}
-	r.end()
 }
 
 // broken reports whether the clients cannot be expected to reach the last tick.
@@ -93,51 +72,85 @@ func (r *Room) broken() bool {
 	return r.result.Outcome == wire.Undecided || r.result.Outcome == wire.Crashed
 }
 
+// conclude ends a settling match when nothing more can be learnt.
+func (r *Room) conclude() {
+	if r.phase != wire.Settling {
+		return
+	}
+	busy := r.tally.settled < r.result.Tick || len(r.inquests) > 0 || !r.broken() && r.roster.findMachine(r.awaits) != nil
+	if !busy || r.awake-r.phaseSince > settleLimit {
+		r.end()
+	}
+}
+
+// awaits reports whether the result should wait for a player to reach the last
+// tick. A desync in the ticks that it has yet to compute would go unreported.
+func (r *Room) awaits(m *machine) bool {
+	last := r.result.Tick
+	if !m.playedBy(last) || m.account.matched() >= last && !m.diverged {
+		return false
+	}
+	patience := stragglers
+	switch _, vouched := r.tally.agreed(last); {
+	case !vouched && r.result.Outcome == wire.Completed:
+		patience = max(patience, r.config.Hold) // without it, the match has no final checksum
+	case m.conn == nil || !m.conn.down.active:
+		patience = overdue // a game that stands still is not catching up
+	case m.load.snapshot != nil || m.wantsSnapshot() && r.supply.searching:
+		return true
+	}
+	return r.awake-max(r.phaseSince, m.account.at) < patience
+}
+
 func (r *Room) end() {
+	for _, q := range r.inquests {
+		if q.state == gathering {
+			r.report(q) // the worlds are still on their way, but the sides are known
+		}
+	}
+	r.inquests = nil
 	// A replay must reach the tick that went wrong, whoever vouches for it.
 	last := r.result.Tick
 	if r.broken() {
-		last = r.confirmed()
+		last = r.log.newest()
 	}
-	for tick := r.settled + 1; tick <= last; tick++ {
-		r.record(r.log.At(tick))
+	for tick := r.tally.settled + 1; tick <= last; tick++ {
+		r.record(tick)
 	}
-	if r.result.Agreed > r.result.Tick {
-		r.result.Agreed, r.result.Checksum = 0, 0
-	}
-	for tick := r.log.First; tick <= r.result.Tick; tick++ {
-		r.noteAgreed(r.log.At(tick))
-	}
-	r.enter(ended)
-	r.inquests = nil
+	r.result.Agreed, r.result.Checksum = r.tally.newestAgreed(r.result.Tick)
+	r.enter(wire.Ended)
 	if r.config.Hooks.Finished != nil {
 		r.config.Hooks.Finished(r.result)
 	}
 }
 
-// noteAgreed offers the result a checksum. Ticks come in order.
-func (r *Room) noteAgreed(e *entry) {
-	if e.agreed {
-		r.result.Agreed, r.result.Checksum = e.tick.Number, e.checksum
+// sendResult gives a client the result once it has everything that comes before it.
+// Closing at once would discard what it has not read, so its goodbye is awaited.
+func (r *Room) sendResult(c *Conn) {
+	switch {
+	case r.phase != wire.Ended:
+	case c.toldEnd:
+		if r.awake-c.toldEndAt > linger {
+			r.close(c, wire.Gone, "the match is over")
+		}
+	case !r.onItsWay(c):
+		c.toldEnd, c.toldEndAt = true, r.awake
+		c.send(&r.result)
 	}
 }
 
-// sendResult gives m the result once it has everything that comes before it.
-// Closing at once would discard what it has not read, so its goodbye is awaited.
-func (r *Room) sendResult(m *Member) {
-	if r.phase != ended || m.closed {
-		return
+// onItsWay reports whether a client lacks something that it can still get.
+func (r *Room) onItsWay(c *Conn) bool {
+	m, d := c.machine, &c.down
+	waited := r.awake - r.phaseSince - wire.At(m.delay).Duration(r.rate)
+	switch {
+	case len(c.reportIDs) > 0 && waited < evidenceLimit:
+		return true
+	case r.broken() || waited > settleLimit:
+		return false
+	case m.load.snapshot != nil || m.wantsSnapshot() && r.onHand(m) != nil:
+		return d.active || waited < r.config.Hold
 	}
-	waited := r.now - r.phaseSince - wire.At(m.delay).Duration(r.rate)
-	behind := !r.broken() && (m.loading != nil || m.hasWorld && m.ack < r.result.Tick)
-	if len(m.reportIDs) > 0 {
-		behind, waited = true, waited-requestLimit
-	}
-	if !m.toldEnd && (!behind || waited > linger) {
-		m.toldEnd, m.toldEndAt = true, r.now
-		r.send(m, &r.result)
-	}
-	if m.toldEnd && r.now-m.toldEndAt > linger {
-		r.close(m, wire.Gone, "the match is over")
-	}
+	// A game that stands still takes no more ticks. It gets as long as if it were away.
+	return d.flowing && d.ack < r.result.Tick && r.awake-max(d.movedAt, r.phaseSince) < max(linger, r.config.Hold)
 }

@@ -11,66 +11,75 @@ import (
 const repeatFor = 250 * time.Millisecond
 
 // inputs is what one player has sent for the ticks that are not confirmed.
+// The first value that comes for a tick stands.
 type inputs struct {
-	ticks    []int64 // which tick each place holds
-	bytes    []byte
-	inputAck int64 // no input up to here is wanted
-	newest   int64
+	ticks  []int64 // which tick each place holds
+	bytes  []byte
+	size   int
+	acked  int64 // no input up to here is wanted
+	newest int64
 
-	lagging  bool // the room does not wait for it
-	replaced int64
-	drop     bool // it is absent from the next tick, whatever it has sent
+	// lagging says that the room does not wait for this player. Otherwise a slow
+	// link would cost everyone Tolerance on every tick.
+	lagging  bool
+	replaced int64 // ticks in a row
 }
 
-func newInputs(c *Config) inputs {
-	return inputs{ticks: make([]int64, c.MaxAhead), bytes: make([]byte, c.MaxAhead*c.Game.InputSize)}
+func newInputs(ahead, size int) inputs {
+	return inputs{ticks: make([]int64, ahead), bytes: make([]byte, ahead*size), size: size}
 }
 
 func (in *inputs) place(tick int64) int { return int(tick % int64(len(in.ticks))) }
 
 func (in *inputs) has(tick int64) bool { return in.ticks[in.place(tick)] == tick }
 
-func (in *inputs) input(tick int64, size int) []byte { return in.bytes[in.place(tick)*size:][:size] }
+func (in *inputs) at(tick int64) []byte { return in.bytes[in.place(tick)*in.size:][:in.size] }
 
-func (in *inputs) forgetInputs(confirmed int64) {
-	clear(in.ticks)
-	in.inputAck, in.newest = confirmed, confirmed
+// acknowledge returns the tick up to which no input is wanted, and whether later ones have come.
+func (in *inputs) acknowledge(confirmed int64) (acked int64, gap bool) {
+	in.acked = max(in.acked, confirmed)
+	for in.has(in.acked + 1) {
+		in.acked++
+	}
+	return in.acked, in.newest > in.acked
 }
 
-func (in *inputs) acknowledge(confirmed int64) int64 {
-	for in.inputAck = max(in.inputAck, confirmed); in.has(in.inputAck + 1); {
-		in.inputAck++
-	}
-	return in.inputAck
-}
-
-// takeInputs stores the run of inputs in a datagram. The first value that
-// comes for a tick stands.
-func (r *Room) takeInputs(m *Member, b []byte) {
-	s, confirmed, size := m.seat, r.confirmed(), r.shape.InputSize
-	if s == nil {
-		r.kick(m, wire.Denied, "a spectator cannot send input")
-		return
-	}
+// take stores the run of inputs in a datagram. One for a tick from timely on
+// would be in time if it were waited for, so it ends the lagging.
+func (in *inputs) take(b []byte, confirmed int64, timely wire.Position) *wire.Error {
 	var run wire.Run
-	for run.Start(b, size, confirmed); run.Next(); {
-		if ahead := run.Newest - confirmed; ahead > int64(r.config.MaxAhead) {
-			r.kick(m, wire.Limit, "an input is %d ticks ahead, over the limit of %d", ahead, r.config.MaxAhead)
-			return
+	for run.Start(b, in.size, confirmed); run.Next(); {
+		if ahead := run.Newest - confirmed; ahead > int64(len(in.ticks)) {
+			return wire.Errorf(wire.Limit, "an input is %d ticks ahead, over the limit of %d", ahead, len(in.ticks))
 		}
-		if run.Newest > s.newest {
-			// It has caught up once its inputs would be in time if waited for.
-			s.newest = run.Newest
-			s.lagging = s.lagging && r.position() > wire.At(run.Newest)+wire.At(int64(r.config.Tolerance))/2
+		if run.Newest > in.newest {
+			in.newest, in.lagging = run.Newest, in.lagging && wire.At(run.Newest) < timely
 		}
 		for tick := max(run.Oldest, confirmed+1); tick <= run.Newest; tick++ {
-			if !s.has(tick) {
-				s.ticks[s.place(tick)] = tick
-				copy(s.input(tick, size), run.Input[:])
+			if !in.has(tick) {
+				in.ticks[in.place(tick)] = tick
+				copy(in.at(tick), run.Input[:])
 			}
 		}
 	}
 	if !run.OK() {
-		r.kick(m, wire.Protocol, "bad inputs in a datagram")
+		return wire.Errorf(wire.Protocol, "bad inputs in a datagram")
 	}
+	return nil
+}
+
+// fill turns the input of the tick before into that of a tick, and reports whether
+// it had to be replaced. The old one stands in for at most repeats ticks.
+func (in *inputs) fill(input []byte, tick, repeats int64) (replaced bool) {
+	if in.has(tick) {
+		copy(input, in.at(tick))
+		in.replaced = 0
+		return false
+	}
+	in.lagging = true
+	in.replaced++
+	if in.replaced > repeats {
+		clear(input)
+	}
+	return true
 }

@@ -1,59 +1,80 @@
 package room
 
 import (
+	"slices"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/base/ring"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// entry is a confirmed tick and what is known of it.
+// tickLog is the confirmed ticks that somebody may still need.
+//
+// Its invariants:
+//   - It holds a run of ticks without gaps, and never fewer than one. Tick 0 stands
+//     for the time before the start.
+//   - Each entry's record turns the tick before it into its own.
+//   - A sealed entry's tick and record never change.
+type tickLog struct {
+	ring.Ring[entry]
+	shape wire.Shape
+	ids   []int64
+}
+
+// entry is a confirmed tick.
 type entry struct {
 	tick     match.Tick
 	record   []byte
 	commands []*command
-	beat     int64 // on which it was due
-	at       time.Duration
-
-	votes    []vote
-	over     uint64 // the slots that say the game is over
-	checksum uint64
-	agreed   bool
+	beat     int64         // on which it was due
+	at       time.Duration // when it was confirmed
 }
 
-func (r *Room) confirmed() int64 { return r.log.End - 1 }
+func newTickLog(shape wire.Shape) tickLog {
+	l := tickLog{shape: shape}
+	*l.Push() = entry{tick: shape.Zero()}
+	return l
+}
 
-// trim forgets the ticks that nobody needs. What a member needs counts only up
-// to a limit; beyond it, the member gets a snapshot instead.
-func (r *Room) trim() {
-	oldest := func(delay int64) int64 { return r.confirmed() - r.ticks(r.config.History) - delay }
-	keep := min(r.settled-1, r.last(), r.confirmed()-int64(r.rate))
-	need := func(tick, delay int64) {
-		if tick >= r.log.First {
-			keep = min(keep, max(tick, oldest(delay)))
-		}
+func (l *tickLog) newest() int64 { return l.End - 1 }
+
+// begin adds the next tick, with the inputs of the one before and nothing else.
+// The caller fills it in, and seals it.
+func (l *tickLog) begin(beat int64, at time.Duration) *entry {
+	e := l.Push() // with the storage of an entry that was forgotten
+	before := &l.At(l.newest() - 1).tick
+	*e = entry{
+		tick:   match.Tick{Number: l.newest(), Inputs: append(e.tick.Inputs[:0], before.Inputs...), Commands: e.tick.Commands[:0]},
+		record: slices.Grow(e.record[:0], wire.UsualRecord), commands: e.commands[:0], beat: beat, at: at,
 	}
-	for _, m := range r.members {
-		if m.hasWorld {
-			need(m.ack, m.delay)
-			need(m.matched, m.delay)
-		}
-		if m.loading != nil {
-			need(m.loading.tick, m.delay)
-		}
+	return e
+}
+
+func (l *tickLog) seal(e *entry) {
+	l.ids = l.ids[:0]
+	for _, c := range e.commands {
+		l.ids = append(l.ids, c.ID)
+		e.tick.Commands = append(e.tick.Commands, match.Command{Slot: c.Slot, Data: c.Data})
 	}
-	for i := range r.seats {
-		if s := &r.seats[i]; s.taken && s.member == nil {
-			need(s.lastAck, 0)
-		}
+	e.record = l.shape.AppendRecord(e.record, &l.At(e.tick.Number-1).tick, &e.tick, l.ids)
+}
+
+// size returns the bytes of a tick's record.
+func (l *tickLog) size(tick int64) int { return len(l.At(tick).record) }
+
+// appendRecords appends those of the ticks from first up to, but not including, end.
+func (l *tickLog) appendRecords(dst []byte, first, end int64) []byte {
+	for tick := first; tick < end; tick++ {
+		dst = append(dst, l.At(tick).record...)
 	}
-	if r.supply.fetching || r.supply.newest != nil {
-		need(r.supply.floor, 0)
-	}
-	for ; r.log.First < keep; r.log.First++ {
-		e := r.log.At(r.log.First)
-		if r.phase != ended {
-			r.noteAgreed(e)
-		}
+	return dst
+}
+
+// forgetBefore drops ticks, and lets go of their commands.
+func (l *tickLog) forgetBefore(tick int64) {
+	for ; l.First < min(tick, l.newest()); l.First++ {
+		e := l.At(l.First)
 		clear(e.commands)
 		clear(e.tick.Commands)
 	}

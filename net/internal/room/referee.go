@@ -1,7 +1,9 @@
 package room
 
 import (
+	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/base/squeeze"
@@ -12,16 +14,33 @@ import (
 const (
 	keyframeEvery = 30 * time.Second
 	refereeBatch  = 256
+	// refereeLimit is how long one step may take. By then the players have stood
+	// still for all of it but maxUnsettled.
+	refereeLimit = 45 * time.Second
 )
 
 // referee runs the game behind the votes, so that it can stop on the very tick
-// of a desync and needs no history of worlds. While it is busy, all its other
-// fields belong to the job.
+// of a desync and needs no history of worlds.
 type referee struct {
-	busy  bool
-	world match.World
+	state   refereeState
+	steps   int64         // as many as the job was last seen to have done
+	movedAt time.Duration // when that was
+	job     refereeJob
+}
 
-	// The job.
+type refereeState uint8
+
+const (
+	idle refereeState = iota
+	busy              // the job belongs to another goroutine
+	lost              // the game panicked or hangs
+)
+
+// refereeJob is a batch of ticks to simulate.
+type refereeJob struct {
+	world match.World
+	steps atomic.Int64 // in all
+
 	ticks              []match.Tick
 	votes              [][]vote
 	keyframe, snapshot bool
@@ -30,82 +49,99 @@ type referee struct {
 	checksums  []uint64
 	over       bool
 	encoded    []byte // the last world, if it was disputed or asked for
-	compressed []byte
+	compressed []byte // nil if it is over the limit
 	err        error
 }
 
 func (r *Room) consultReferee() {
-	f := &r.referee
-	if r.config.Referee == nil || f.busy || r.phase == lobby {
+	f, j := &r.referee, &r.referee.job
+	if r.config.Referee == nil || r.phase == wire.Lobby || f.state == lost {
 		return
 	}
-	every := r.ticks(keyframeEvery)
-	last := min(r.closed, r.last(), r.settled+refereeBatch, (r.settled/every+1)*every)
-	n := int(max(last-r.settled, 0))
-	if n == 0 && !r.supply.fetching {
+	if steps := j.steps.Load(); f.state == idle || steps != f.steps {
+		f.steps, f.movedAt = steps, r.awake
+	}
+	if f.state == busy {
+		if r.awake-f.movedAt > refereeLimit {
+			r.loseReferee(fmt.Sprintf("the referee has not finished tick %d within %v", f.steps+1, refereeLimit))
+		}
 		return
 	}
-	f.ticks, f.votes = slices.Grow(f.ticks[:0], n)[:n], slices.Grow(f.votes[:0], n)[:n]
+	settled, every := r.tally.settled, r.ticks(keyframeEvery)
+	last := min(r.tally.closed, r.last(), settled+refereeBatch, (settled/every+1)*every)
+	n := int(max(last-settled, 0))
+	if n == 0 && !r.supply.searching {
+		return
+	}
+	j.ticks, j.votes = slices.Grow(j.ticks[:0], n)[:n], slices.Grow(j.votes[:0], n)[:n]
 	for i := range n {
-		e := r.log.At(r.settled + 1 + int64(i))
-		f.ticks[i].Set(&e.tick)
-		f.votes[i] = append(f.votes[i][:0], e.votes...)
+		tick := settled + 1 + int64(i)
+		j.ticks[i].Set(&r.log.At(tick).tick)
+		j.votes[i] = append(j.votes[i][:0], r.tally.At(tick).votes...)
 	}
-	f.busy, f.snapshot = true, r.supply.fetching
-	f.keyframe = n > 0 && last%every == 0 && r.config.Hooks.Keyframe != nil
-	runner, setup := r.config.Referee, r.config.Setup
-	r.config.Go(func() { f.run(runner, setup) }, r.hearReferee)
+	f.state, j.snapshot = busy, r.supply.searching
+	j.keyframe = n > 0 && last%every == 0 && r.config.Hooks.Keyframe != nil
+	runner, setup, limit := r.config.Referee, r.config.Setup, r.config.MaxSnapshot
+	r.config.Go(func() { j.run(runner, setup, limit) }, r.hearReferee)
 }
 
-func (f *referee) run(runner *match.Runner, setup match.Setup) {
-	f.checksums = f.checksums[:0]
-	if f.world == nil {
-		if f.world, f.err = runner.Start(setup); f.err != nil {
+func (j *refereeJob) run(runner *match.Runner, setup match.Setup, limit int) {
+	j.checksums = j.checksums[:0]
+	if j.world == nil {
+		if j.world, j.err = runner.Start(setup); j.err != nil {
 			return
 		}
 	}
 	disputed := false
-	for i := 0; i < len(f.ticks) && !disputed && !f.over; i++ {
-		if f.err = f.world.Step(&f.ticks[i], nil); f.err != nil {
+	for i := 0; i < len(j.ticks) && !disputed && !j.over; i++ {
+		if j.err = j.world.Step(&j.ticks[i], nil); j.err != nil {
 			return
 		}
-		sum := f.world.Checksum()
-		if f.err = f.world.Audit(f.ticks[i].Number); f.err != nil {
+		sum := j.world.Checksum()
+		if j.err = j.world.Audit(j.ticks[i].Number); j.err != nil {
 			return
 		}
-		f.checksums, f.over = append(f.checksums, sum), f.world.Over()
-		disputed = slices.ContainsFunc(f.votes[i], func(v vote) bool { return v.checksum != sum })
+		j.checksums, j.over, disputed = append(j.checksums, sum), j.world.Over(), disputes(j.votes[i], sum)
+		j.steps.Add(1)
 	}
-	f.keyframe = f.keyframe && len(f.checksums) == len(f.ticks)
-	if disputed || f.keyframe || f.snapshot {
-		f.encoded = f.world.Encode()
+	j.keyframe = j.keyframe && len(j.checksums) == len(j.ticks)
+	if disputed || j.keyframe || j.snapshot {
+		j.encoded = j.world.Encode()
 	}
-	if f.snapshot {
-		f.compressed = squeeze.Compress(nil, f.encoded)
+	if j.snapshot && len(j.encoded) <= limit {
+		j.compressed = squeeze.Compress(nil, j.encoded)
 	}
 }
 
 func (r *Room) hearReferee() {
-	f := &r.referee
-	if r.phase == ended {
+	f, j := &r.referee, &r.referee.job
+	if r.phase == wire.Ended || f.state == lost {
 		return
 	}
-	for i, sum := range f.checksums {
-		e, newest := r.log.At(r.settled+1), i == len(f.checksums)-1
-		if slices.ContainsFunc(e.votes, func(v vote) bool { return v.checksum != sum }) {
-			r.openInquest(e, e.votes, match.ByReferee, sum, f.encoded)
+	for i, sum := range j.checksums {
+		tick := r.tally.settled + 1
+		if votes := r.tally.At(tick).votes; disputes(votes, sum) {
+			r.openInquest(dispute{tick: tick, sides: votes, verdict: match.ByReferee, winner: sum, refereeWorld: j.encoded})
 		}
-		r.accept(e, sum, true, f.over && newest)
+		r.accept(sum, true, j.over && i == len(j.checksums)-1)
 	}
-	if f.err != nil {
-		r.finish(wire.Crashed, r.settled, f.err.Error())
-		return // and stays busy
+	if j.err != nil {
+		r.loseReferee(j.err.Error())
+		return
 	}
-	if f.keyframe {
-		r.config.Hooks.Keyframe(r.settled, f.encoded)
+	settled := r.tally.settled
+	if j.keyframe {
+		r.config.Hooks.Keyframe(settled, j.encoded)
 	}
-	if f.snapshot {
-		r.stock(r.settled, r.log.At(r.settled).checksum, f.compressed)
+	if size := max(len(j.encoded), len(j.compressed)); j.snapshot && size > r.config.MaxSnapshot {
+		r.supply.tooLarge(r.awake, int64(size))
+	} else if j.snapshot {
+		r.supply.found(&snapshot{settled, r.tally.At(settled).checksum, j.compressed, r.awake})
 	}
-	f.busy, f.encoded, f.compressed = false, nil, nil
+	f.state, j.encoded, j.compressed = idle, nil, nil
+}
+
+func (r *Room) loseReferee(reason string) {
+	r.referee.state = lost
+	r.finish(wire.Crashed, r.tally.settled, reason)
 }

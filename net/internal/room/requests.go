@@ -1,6 +1,7 @@
 package room
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -8,78 +9,110 @@ import (
 )
 
 const (
-	// A request fails after requestSilence without progress, and after
-	// requestLimit in any case.
+	// A request fails after requestSilence without progress.
 	requestSilence = 4 * time.Second
-	requestLimit   = time.Minute
-	maxRequests    = 8 // unanswered by one member
+	// transferLimit lets a few megabytes cross a link that loses one packet in twenty.
+	transferLimit = 5 * time.Minute
+	maxRequests   = 8 // unanswered on one connection
 )
 
-// request is a snapshot that a member has been asked for.
+// requests are the worlds that one connection has been asked for. It answers
+// them in order, so an offer is always for the oldest.
+type requests struct {
+	pending []*request
+	inbox   wire.Inbox
+	lastID  int64
+	movedAt time.Duration // when the latest bytes came
+}
+
+// request is one of them.
 type request struct {
 	id      int64
-	member  *Member
+	of      *requests
 	askedAt time.Duration
 	over    bool // answered, failed or cancelled
 
-	tick     int64 // of the answer
-	checksum uint64
-	data     []byte // compressed; nil if the request failed
+	// The answer.
+	offeredAt  time.Duration
+	done, size int
+	tick       int64
+	checksum   uint64
+	data       []byte // compressed; nil if the request failed
+	declined   bool   // the client has said that it will not send the world
+	oversize   int64
 }
 
-func (m *Member) canBeAsked() bool {
-	return m != nil && m.ready && m.hasWorld && len(m.requests) < maxRequests
-}
+func (rs *requests) full() bool { return len(rs.pending) >= maxRequests }
 
-func (r *Room) ask(m *Member, tick int64) *request {
-	q := &request{id: r.newID(), member: m, askedAt: r.now}
-	m.requests = append(m.requests, q)
-	r.send(m, &wire.Request{ID: q.id, Tick: tick})
+func (rs *requests) add(now time.Duration) *request {
+	rs.lastID++
+	q := &request{id: rs.lastID, of: rs, askedAt: now}
+	rs.pending = append(rs.pending, q)
 	return q
 }
 
-// resolved reports whether there is no point in waiting longer for q.
-func (r *Room) resolved(q *request) bool {
-	m := q.member
-	if m.closed || r.now-max(q.askedAt, m.bulkAt) > requestSilence || r.now-q.askedAt > requestLimit {
+// failAll is for a connection that has ended.
+func (rs *requests) failAll() {
+	for _, q := range rs.pending {
+		q.over = true
+	}
+	rs.pending, rs.inbox = nil, wire.Inbox{}
+}
+
+func (rs *requests) takeOffer(now time.Duration, offer *wire.Offer, limit int) *wire.Error {
+	if len(rs.pending) == 0 || rs.pending[0].id != offer.ID {
+		return wire.Errorf(wire.Protocol, "a snapshot came that nobody asked for")
+	}
+	if err := rs.inbox.Open(offer, limit); err != nil {
+		return err
+	}
+	q := rs.pending[0]
+	rs.movedAt, q.offeredAt, q.size = now, now, offer.Size
+	if offer.Size == 0 {
+		q.over, q.declined, q.oversize = true, true, offer.Oversize
+		rs.pending = slices.Delete(rs.pending, 0, 1)
+	} else if q.over {
+		rs.inbox.Skip()
+	}
+	return nil
+}
+
+func (rs *requests) takeChunk(now time.Duration, chunk *wire.Chunk) *wire.Error {
+	data, err := rs.inbox.Add(chunk)
+	if err != nil {
+		return err
+	}
+	q := rs.pending[0]
+	rs.movedAt, q.done = now, rs.inbox.Done()
+	if !rs.inbox.Busy() {
+		q.over, q.data, q.tick, q.checksum = true, data, rs.inbox.Offer.Tick, rs.inbox.Offer.Checksum
+		rs.pending = slices.Delete(rs.pending, 0, 1)
+	}
+	return nil
+}
+
+// resolved reports whether there is no point in waiting longer for an answer that
+// is wanted within a limit. One that drips is given up as soon as its pace shows.
+func (q *request) resolved(now, limit time.Duration) bool {
+	left := limit - (now - q.askedAt)
+	hopeless := left < 0 || q.size > 0 && now-q.offeredAt > requestSilence && q.remaining(now) > left
+	if hopeless || now-max(q.askedAt, q.of.movedAt) > requestSilence {
 		q.cancel()
 	}
 	return q.over
 }
 
+// remaining returns the time that the rest will take, at the pace so far.
+func (q *request) remaining(now time.Duration) time.Duration {
+	if q.done == 0 {
+		return math.MaxInt64 / 2
+	}
+	return (now - q.offeredAt) / time.Duration(q.done) * time.Duration(q.size-q.done)
+}
+
 func (q *request) cancel() {
-	if in := &q.member.inbox; !q.over && in.Offer.ID == q.id {
+	if in := &q.of.inbox; !q.over && in.Offer.ID == q.id {
 		in.Skip()
 	}
 	q.over = true
-}
-
-// Members answer requests in order, so an offer is for the oldest.
-func (r *Room) takeOffer(m *Member, offer *wire.Offer) *wire.Error {
-	if len(m.requests) == 0 || m.requests[0].id != offer.ID {
-		return wire.Errorf(wire.Protocol, "a snapshot came that nobody asked for")
-	}
-	if err := m.inbox.Open(offer, r.config.MaxSnapshot); err != nil {
-		return err
-	}
-	m.bulkAt = r.now
-	if q := m.requests[0]; offer.Size == 0 {
-		q.over, m.requests = true, slices.Delete(m.requests, 0, 1)
-	} else if q.over {
-		m.inbox.Skip()
-	}
-	return nil
-}
-
-func (r *Room) takeChunk(m *Member, chunk *wire.Chunk) *wire.Error {
-	data, err := m.inbox.Add(chunk)
-	if err != nil {
-		return err
-	}
-	if m.bulkAt = r.now; !m.inbox.Busy() {
-		q := m.requests[0]
-		q.over, q.data, q.tick, q.checksum = true, data, m.inbox.Offer.Tick, m.inbox.Offer.Checksum
-		m.requests = slices.Delete(m.requests, 0, 1)
-	}
-	return nil
 }

@@ -29,7 +29,7 @@ type rig struct {
 // puppet is a client that sends its inputs some ticks ahead, and checksums that
 // are the ticks' numbers.
 type puppet struct {
-	*Member
+	*Conn
 	welcome   wire.Welcome
 	closed    *wire.Error
 	datagrams int
@@ -76,7 +76,7 @@ func (g *rig) try(h wire.Hello, player string) (*puppet, error) {
 	}
 	p := &puppet{ahead: 2}
 	var err error
-	if p.Member, err = g.Join(g.time, p, &h, Admission{player, wire.Secret{byte(len(g.puppets) + 1)}}); err == nil {
+	if p.Conn, err = g.Join(g.time, p, &h, Admission{player, wire.Secret{byte(len(g.puppets) + 1)}}); err == nil {
 		g.puppets = append(g.puppets, p)
 	}
 	return p, err
@@ -100,7 +100,7 @@ func (g *rig) run(beats int) {
 			if p.mute {
 				continue
 			}
-			tick := g.confirmed()
+			tick := g.log.newest()
 			p.seq++
 			up := wire.Up{Seq: p.seq, Active: true, Ack: tick}
 			if p.behind {
@@ -110,10 +110,10 @@ func (g *rig) run(beats int) {
 			if p.Slot() >= 0 {
 				b = inputs.AppendRun(b, 1, tick+1, tick+p.ahead, wire.Redundancy)
 			}
-			g.Datagram(g.time, p.Member, b)
+			g.Datagram(g.time, p.Conn, b)
 			if p.checked < tick && !p.behind {
 				p.checked++
-				g.Message(g.time, p.Member, wire.Control, codec.Encode(&wire.Checksums{First: p.checked, Sums: []uint64{uint64(p.checked)}}))
+				g.Message(g.time, p.Conn, wire.Control, codec.Encode(&wire.Checksums{First: p.checked, Sums: []uint64{uint64(p.checked)}}))
 			}
 		}
 		g.time = g.Due()
@@ -131,8 +131,8 @@ func started(t *testing.T, c Config) *rig {
 	g := newRig(t, c)
 	g.join(wire.Hello{}, "a")
 	g.join(wire.Hello{}, "b")
-	if g.run(1 + 25 + 10); g.confirmed() != 10 {
-		t.Fatalf("the match is at tick %d", g.confirmed())
+	if g.run(1 + 25 + 10); g.log.newest() != 10 {
+		t.Fatalf("the match is at tick %d", g.log.newest())
 	}
 	return g
 }

@@ -2,61 +2,53 @@
 // driver brings the time and the bytes, and the room writes to links. It turns
 // inputs into confirmed ticks, compares checksums, and moves snapshots.
 //
+// A [Room] joins small parts, each with invariants and tests of its own:
+//
+//	roster       who is here, in which seat and state (seat.go has the life of a seat)
+//	tickLog      the confirmed ticks
+//	tally        the votes on their checksums
+//	commandPool  the commands on their way to a tick
+//	supply       snapshots for joins and repairs
+//	downlink     the ticks on their way to one connection
+//
+// phase.go has the life of the room itself.
+//
 // A Room is not safe for concurrent use. Work that takes long (the referee,
 // compression) goes through Config.Go.
 package room
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/base/ring"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/world/schema"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-type phase uint8
-
-const (
-	lobby   phase = iota
-	playing       // ticks are being confirmed
-	closing       // the last tick is known; checksums, evidence and repairs are awaited
-	ended         // the result is being handed out
-)
-
 // Room is one match.
 type Room struct {
 	config Config
-	shape  wire.Shape
 	schedule
-	phase      phase
+	phase      wire.Phase
 	phaseSince time.Duration
+	advancedAt time.Duration
 
 	visited bool
 	sound   bool // config.Game.Schema describes the game
-	seats   []seat
-	members []*Member // in order of arrival; closed ones leave on the next Advance
-	log     ring.Ring[entry]
-	pause   pause
 
-	pending []*command // handed out, and waiting for a tick
-	lastID  int64      // of commands, requests and transfers
-	spread  time.Duration
-
-	closed   int64 // the newest tick that takes no more votes
-	settled  int64 // the newest tick whose checksum is decided
+	roster   roster
+	log      tickLog
+	tally    tally
+	commands commandPool
+	supply   supply
+	pause    pause
 	referee  referee
 	inquests []*inquest
-	supply   supply
 
-	result wire.Result
-	stats  Stats
-
-	codec wire.Codec
-	buf   []byte
-	ids   []int64
+	transfers int64 // counts those to clients
+	result    wire.Result
+	stats     Stats
 }
 
 // New returns an empty room.
@@ -68,14 +60,10 @@ func New(c Config, now time.Duration) (*Room, error) {
 	// The room speaks once a tick, which its clients must not take for silence.
 	c.Timeout = max(c.Timeout, wire.At(4).Duration(c.Game.TickRate))
 	r := &Room{
-		config: c, shape: wire.Shape{Slots: c.Setup.Slots, InputSize: c.Game.InputSize},
-		schedule: newSchedule(c.Game.TickRate, now), phaseSince: now, seats: make([]seat, c.Setup.Slots),
-	}
-	for slot := range r.seats {
-		r.seats[slot].slot = slot
+		config: c, schedule: newSchedule(c.Game.TickRate, now), roster: newRoster(c.Setup.Slots), tally: newTally(),
+		log: newTickLog(wire.Shape{Slots: c.Setup.Slots, InputSize: c.Game.InputSize}), supply: supply{limit: c.MaxSnapshot},
 	}
 	r.learnSchema(&c.Game)
-	*r.log.Push() = entry{tick: r.shape.Zero()}
 	return r, nil
 }
 
@@ -91,19 +79,22 @@ func (r *Room) Advance(now time.Duration) {
 	r.stats.Lateness = now - r.due
 	r.setTime(now)
 	r.nextBeat()
-	r.members = slices.DeleteFunc(r.members, func(m *Member) bool { return m.closed })
-	r.expire()
-	if r.phase == lobby {
+	elapsed := r.awake - r.advancedAt
+	r.advancedAt = r.awake
+
+	r.roster.sweep()
+	r.expire(elapsed)
+	if r.phase == wire.Lobby {
 		r.gather()
 	}
 	r.handOut()
 	r.confirm()
 	r.settle()
 	r.investigate()
-	r.supplySnapshots()
+	r.supplySnapshots(elapsed)
 	r.conclude()
-	for _, m := range r.members {
-		r.serve(m)
+	for c := range r.roster.conns() {
+		r.serve(c)
 	}
 	r.trim()
 }
@@ -126,44 +117,30 @@ func (r *Room) learnSchema(g *match.Game) {
 // Forsaken reports whether the room is for another game than g only because of
 // players who have left it before the start.
 func (r *Room) Forsaken(g *match.Game) bool {
-	_, spectators := r.census()
-	held := r.findSeat(func(s *seat) bool { return s.taken && !s.leaving })
-	return r.phase == lobby && spectators == 0 && held == nil && r.config.Game.Mismatch(g) != nil
+	_, spectators := r.roster.census()
+	return r.phase == wire.Lobby && spectators == 0 && !r.roster.occupied() && r.config.Game.Mismatch(g) != nil
 }
+
+// Rules returns the room's Config, with its defaults.
+func (r *Room) Rules() Config { return r.config }
 
 // Setup returns what Init gets.
 func (r *Room) Setup() match.Setup { return r.config.Setup }
 
-// MaxFrame returns the longest message that a member may send.
+// MaxFrame returns the longest message that a client may send.
 func (r *Room) MaxFrame() int { return max(r.config.MaxCommand, wire.MaxChunk) + wire.FrameSlack }
 
 // Stats returns the counters.
 func (r *Room) Stats() Stats {
 	s := r.stats
-	s.Tick = r.confirmed()
-	s.Players, s.Spectators = r.census()
+	s.Phase, s.Tick = r.phase, r.log.newest()
+	s.Players, s.Spectators = r.roster.census()
 	return s
 }
 
-// census counts those who are connected.
-func (r *Room) census() (players, spectators int) {
-	for _, m := range r.members {
-		switch {
-		case m.closed:
-		case m.seat != nil:
-			players++
-		default:
-			spectators++
-		}
-	}
-	return players, spectators
-}
-
-func (r *Room) enter(p phase) { r.phase, r.phaseSince = p, r.now }
-
-func (r *Room) newID() int64 {
-	r.lastID++
-	return r.lastID
+func (r *Room) newTransfer() int64 {
+	r.transfers++
+	return r.transfers
 }
 
 func (r *Room) event(e Event) {

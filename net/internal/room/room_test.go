@@ -15,8 +15,8 @@ func TestSendingEarlyDoesNotSpeedUpTheMatch(t *testing.T) {
 	g := started(t, Config{})
 	g.puppets[0].ahead, g.puppets[1].ahead = 100, 100
 	sent := g.puppets[0].datagrams
-	if g.run(200); g.confirmed() != 210 || g.puppets[0].closed != nil {
-		t.Errorf("200 beats took the match from tick 10 to %d: %v", g.confirmed(), g.puppets[0].closed)
+	if g.run(200); g.log.newest() != 210 || g.puppets[0].closed != nil {
+		t.Errorf("200 beats took the match from tick 10 to %d: %v", g.log.newest(), g.puppets[0].closed)
 	}
 	if n := g.puppets[0].datagrams - sent; n != 200 {
 		t.Errorf("200 ticks took %d datagrams", n)
@@ -39,7 +39,7 @@ func TestAServerThatStoodStillReplacesNoInputs(t *testing.T) {
 	if s := g.Stats(); s.Lateness != time.Second-period || s.Tick != 11 {
 		t.Errorf("%+v", s)
 	}
-	if g.run(10); g.Stats().Replaced > 0 || g.confirmed() != 21 {
+	if g.run(10); g.Stats().Replaced > 0 || g.log.newest() != 21 {
 		t.Errorf("%+v", g.Stats())
 	}
 }
@@ -82,7 +82,7 @@ func TestRefusals(t *testing.T) {
 		if !errors.As(err, &refusal) || refusal.Code != c.code || !strings.Contains(refusal.Reason, want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
-		if g.run(5); g.confirmed() != 15 || g.Stats().Players != 2 {
+		if g.run(5); g.log.newest() != 15 || g.Stats().Players != 2 {
 			t.Errorf("%q disturbed the match: %+v", want, g.Stats())
 		}
 	}
@@ -122,7 +122,7 @@ func TestTheLogStaysShortInALongMatch(t *testing.T) {
 		g.run(1)
 		longest = max(longest, length())
 	}
-	g.Disconnected(g.time, stuck.Member, true)
+	g.Disconnected(g.time, stuck.Conn, true)
 	if g.run(250); longest < 500 || longest > 502 || length() > 52 || g.recorded < 2000 {
 		t.Errorf("it held up to %d ticks for a spectator that was stuck, and holds %d now; %d recorded", longest, length(), g.recorded)
 	}
@@ -132,8 +132,8 @@ func TestASlowRefereeStallsItsRoomInsteadOfFillingMemory(t *testing.T) {
 	var keyframes []int64
 	g := started(t, Config{Referee: testReferee, Hooks: Hooks{Keyframe: func(tick int64, _ []byte) { keyframes = append(keyframes, tick) }}})
 	g.stalled = true
-	if g.run(2000); g.confirmed() < 750 || g.confirmed() > 760 || len(g.jobs) != 2 {
-		t.Fatalf("at tick %d, with %d parts of jobs", g.confirmed(), len(g.jobs))
+	if g.run(2000); g.log.newest() < 750 || g.log.newest() > 760 || len(g.jobs) != 2 {
+		t.Fatalf("at tick %d, with %d parts of jobs", g.log.newest(), len(g.jobs))
 	}
 	g.stalled = false
 	if g.run(1000); g.recorded < 1700 || g.Stats().Desyncs > 0 || !slices.Equal(keyframes, []int64{1500}) {
@@ -165,7 +165,7 @@ func TestStopAndCloseEachFinishOnceWithEveryTickRecorded(t *testing.T) {
 func TestALobbyDoesNotLastForEver(t *testing.T) {
 	for _, keep := range []bool{false, true} {
 		g := newRig(t, Config{KeepEmpty: keep, StartTimeout: 2 * time.Second})
-		g.Disconnected(g.time, g.join(wire.Hello{}, "").Member, true)
+		g.Disconnected(g.time, g.join(wire.Hello{}, "").Conn, true)
 		if g.run(2); g.Done() == keep {
 			t.Errorf("KeepEmpty %v: done is %v after the last one left", keep, g.Done())
 		}
@@ -210,13 +210,69 @@ func FuzzMember(f *testing.F) {
 			p := g.join(wire.Hello{}, "")
 			p.mute = true
 			for range 3 {
-				g.Datagram(g.time, p.Member, datagram)
-				g.Message(g.time, p.Member, lane, message)
+				g.Datagram(g.time, p.Conn, datagram)
+				g.Message(g.time, p.Conn, lane, message)
 				g.run(5)
 			}
-			if g.confirmed() < 23 || g.Stats().Players < 2 {
+			if g.log.newest() < 23 || g.Stats().Players < 2 {
 				t.Errorf("%+v", g.Stats())
 			}
 		}
 	})
+}
+
+func TestARoomDoesNotCountItsOwnStandstillAsSilence(t *testing.T) {
+	g := started(t, Config{Wait: true})
+	g.time += time.Minute
+	g.Advance(g.time)
+	g.Disconnected(g.time, g.puppets[1].Conn, false) // as QUIC will have it after so long
+	g.run(100)
+	p := g.join(wire.Hello{Secret: wire.Secret{2}, Confirmed: g.log.newest(), Checked: 10}, "")
+	p.checked = 10
+	if g.run(10); g.puppets[0].closed != nil || g.roster.present != 3 || g.roster.seats[1].since != 1 || g.Stats().Tick < 20 {
+		t.Errorf("%v: %+v", g.puppets[0].closed, g.Stats())
+	}
+}
+
+func TestASeatThatIsReservedInTheLobbyYieldsOnlyWhenItIsNeeded(t *testing.T) {
+	g := newRig(t, Config{Players: 3})
+	g.join(wire.Hello{}, "")
+	g.join(wire.Hello{}, "").mute = true
+	g.run(400)
+	g.join(wire.Hello{}, "").mute = true
+	if _, err := g.try(wire.Hello{}, ""); err == nil {
+		t.Error("it yielded after 8 s")
+	}
+	if g.run(150); !g.Knows(wire.Secret{2}) {
+		t.Error("it yielded to nobody")
+	}
+	if p := g.join(wire.Hello{}, ""); p.Slot() != 1 || g.Knows(wire.Secret{2}) {
+		t.Errorf("the newcomer has slot %d", p.Slot())
+	}
+}
+
+func TestASpectatorCannotResumeItsWayPastItsDelay(t *testing.T) {
+	g := started(t, Config{SpectatorDelay: time.Second})
+	p := g.join(wire.Hello{Spectate: true}, "")
+	p.behind = true
+	g.run(100)
+	p = g.join(wire.Hello{Spectate: true, Secret: p.welcome.Secret, Confirmed: 110, Checked: 110}, "")
+	if !p.welcome.Snapshot || p.welcome.Newest != 60 {
+		t.Errorf("%+v", p.welcome)
+	}
+}
+
+func TestARepeatedRequestToPauseDoesNotUndoALaterResume(t *testing.T) {
+	g := started(t, Config{})
+	p := g.join(wire.Hello{Secret: wire.Secret{1}, Confirmed: 10, Checked: 5, Features: wire.Answers}, "")
+	p.checked = 5
+	ask := func(p *puppet, wish wire.Pause) wire.Phase {
+		g.Message(g.time, p.Conn, wire.Control, new(wire.Codec).Encode(&wish))
+		g.run(2)
+		return g.Stats().Phase
+	}
+	got := []wire.Phase{ask(p, wire.Pause{On: true, Serial: 1}), ask(g.puppets[1], wire.Pause{}), ask(p, wire.Pause{On: true, Serial: 1})}
+	if !slices.Equal(got, []wire.Phase{wire.Paused, wire.Running, wire.Running}) {
+		t.Error(got)
+	}
 }

@@ -6,9 +6,10 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// hitch is how late the driver may be before the schedule gives way. Inputs
-// that waited in a socket while the server stood still are not late.
-const hitch = 100 * time.Millisecond
+// standstill is how late the driver may be before the room takes it for a stop of
+// its own. Inputs that waited in a socket meanwhile are not late, and their
+// senders were not silent.
+const standstill = 100 * time.Millisecond
 
 // schedule says when ticks are due. Beats divide the driver's clock evenly, and
 // tick n is due on beat n+shift.
@@ -18,6 +19,9 @@ type schedule struct {
 	now   time.Duration
 	due   time.Duration
 	shift int64
+
+	// awake is the room's age without its standstills. Every wait is measured by it.
+	awake time.Duration
 }
 
 func newSchedule(rate int, now time.Duration) schedule {
@@ -27,8 +31,12 @@ func newSchedule(rate int, now time.Duration) schedule {
 }
 
 func (s *schedule) setTime(now time.Duration) {
-	s.now = max(s.now, now)
-	if late := s.now - s.due; late > hitch {
+	if now <= s.now {
+		return
+	}
+	s.awake += min(now, max(s.now, s.due)+standstill) - s.now
+	s.now = now
+	if late := s.now - s.due; late > standstill {
 		if lost := wire.Span(late, s.rate).Floor(); lost > 0 {
 			s.shift += lost
 			s.due = s.timeOf(s.beat())

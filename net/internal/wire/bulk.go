@@ -18,10 +18,11 @@ const (
 type Offer struct {
 	ID       int64
 	Report   bool // a desync report, not a snapshot
-	Size     int  // 0 answers a Request for a world that is gone
+	Size     int  // 0 answers a Request for a world that is gone, or too large
 	Tick     int64
 	Checksum uint64
 	Base     []byte // from the room: the record of Tick, as if no tick preceded it
+	Oversize int64  // from a client: the size of a world that is over the room's limit
 }
 
 func (*Offer) head() head { return head{kindOffer, Bulk, 6} }
@@ -36,8 +37,24 @@ func (m *Offer) pack(w *pack.Writer) {
 }
 
 func (m *Offer) unpack(r *pack.Reader) {
-	*m = Offer{count(r), r.Bool(), r.Int("size", 0, match.MaxSnapshotSize), tick(r), r.Uint64(),
-		slices.Clone(r.Bytes("base", MaxChunk))}
+	m.ID, m.Report, m.Size = count(r), r.Bool(), r.Int("size", 0, match.MaxSnapshotSize)
+	m.Tick, m.Checksum, m.Base = tick(r), r.Uint64(), slices.Clone(r.Bytes("base", MaxChunk))
+}
+
+func (*Offer) gained() int                          { return 1 }
+func (m *Offer) packGained(w *pack.Writer)          { w.Int64(m.Oversize) }
+func (m *Offer) unpackGained(r *pack.Reader, _ int) { m.Oversize = count(r) }
+
+// Fetching tells a client that waits for a snapshot how much of it the room has
+// had from another client. It is optional.
+type Fetching struct{ Done, Size int }
+
+func (*Fetching) head() head            { return head{kindFetching, Control, 2} }
+func (m *Fetching) pack(w *pack.Writer) { w.Int(m.Done); w.Int(m.Size) }
+
+func (m *Fetching) unpack(r *pack.Reader) {
+	m.Done = r.Int("bytes done", 0, match.MaxSnapshotSize)
+	m.Size = r.Int("size", m.Done, match.MaxSnapshotSize)
 }
 
 // Chunk is the next part of a transfer.
@@ -108,6 +125,9 @@ func (in *Inbox) Open(offer *Offer, limit int) *Error {
 
 // Busy reports whether chunks are due.
 func (in *Inbox) Busy() bool { return in.left > 0 }
+
+// Done returns the bytes of the transfer that have come.
+func (in *Inbox) Done() int { return in.Offer.Size - in.left }
 
 // Skip discards the rest of the transfer as it arrives.
 func (in *Inbox) Skip() { in.data, in.skip = nil, true }

@@ -44,11 +44,33 @@ func (m *Ticks) pack(w *pack.Writer)   { w.Int64(m.First); w.Bytes(m.Records) }
 func (m *Ticks) unpack(r *pack.Reader) { m.First, m.Records = tick(r), r.Bytes("records", MaxCommand) }
 
 // Pause asks to pause or to resume.
-type Pause struct{ On bool }
+type Pause struct {
+	On bool
+	// Serial counts the client's requests from 1, with the feature Answers. The
+	// room acts on each number once, however often it comes.
+	Serial int64
+}
 
 func (*Pause) head() head              { return head{kindPause, Control, 1} }
 func (m *Pause) pack(w *pack.Writer)   { w.Bool(m.On) }
 func (m *Pause) unpack(r *pack.Reader) { m.On = r.Bool() }
+
+func (*Pause) gained() int                          { return 1 }
+func (m *Pause) packGained(w *pack.Writer)          { w.Int64(m.Serial) }
+func (m *Pause) unpackGained(r *pack.Reader, _ int) { m.Serial = count(r) }
+
+// Answer says what became of a client's request. It needs the feature Answers.
+type Answer struct {
+	Serial  int64
+	Refusal string // empty if it was granted
+}
+
+func (*Answer) head() head            { return head{kindAnswer, Control, 2} }
+func (m *Answer) pack(w *pack.Writer) { w.Int64(m.Serial); w.String(Reason(m.Refusal)) }
+
+func (m *Answer) unpack(r *pack.Reader) {
+	m.Serial, m.Refusal = count(r), Reason(r.String("refusal", MaxReason))
+}
 
 // Goodbye is a client's last message. The room answers by closing.
 type Goodbye struct {

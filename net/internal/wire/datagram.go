@@ -114,7 +114,7 @@ func (r *Run) Next() bool {
 func (r *Run) OK() bool { return !r.c.bad }
 
 // Down is the head of a room's datagram. The records of the Fresh newest ticks
-// follow it, and then any number of older ones from tick Repair on.
+// follow it, and then any number of older ones from tick Resend on.
 type Down struct {
 	Seq      uint16
 	Held     bool // the schedule stands still: the match is paused or has not started
@@ -133,13 +133,13 @@ type Down struct {
 	InputAck int64 // no input up to this tick is wanted
 	Agreed   int64 // no world before this tick will be asked for
 	Fresh    int   // at most 255
-	Repair   int64 // 0 for none
+	Resend   int64 // 0 for none
 }
 
 const (
 	downHeld = 1 << iota
 	downInputGap
-	downRepair
+	downResend
 	downFlags = 1<<iota - 1
 
 	noHold       = 255
@@ -155,7 +155,7 @@ func (d *Down) Append(dst []byte) []byte {
 	if ms := d.Hold.Round(time.Millisecond).Milliseconds(); d.Hold >= 0 && ms < noHold {
 		hold = byte(ms)
 	}
-	dst = append(dst, flag(d.Held, downHeld)|flag(d.InputGap, downInputGap)|flag(d.Repair > 0, downRepair))
+	dst = append(dst, flag(d.Held, downHeld)|flag(d.InputGap, downInputGap)|flag(d.Resend > 0, downResend))
 	dst = binary.BigEndian.AppendUint16(dst, d.Seq)
 	dst = binary.BigEndian.AppendUint16(dst, d.Echo)
 	dst = append(dst, hold, d.Received)
@@ -165,8 +165,8 @@ func (d *Down) Append(dst []byte) []byte {
 	dst = binary.AppendVarint(dst, d.InputAck-d.Newest)
 	dst = binary.AppendUvarint(dst, uint64(d.Newest-d.Agreed))
 	dst = append(dst, byte(d.Fresh))
-	if d.Repair > 0 {
-		dst = binary.AppendUvarint(dst, uint64(d.Newest-d.Repair))
+	if d.Resend > 0 {
+		dst = binary.AppendUvarint(dst, uint64(d.Newest-d.Resend))
 	}
 	return dst
 }
@@ -184,8 +184,8 @@ func (d *Down) Parse(b []byte, near int64) (records []byte, ok bool) {
 	d.InputAck = d.Newest + c.offset()
 	d.Agreed = d.Newest - c.distance()
 	d.Fresh = int(c.byte())
-	if flags&downRepair != 0 {
-		d.Repair = d.Newest - c.distance()
+	if flags&downResend != 0 {
+		d.Resend = d.Newest - c.distance()
 	}
-	return c.rest, !c.bad && flags <= downFlags && d.Newest >= int64(d.Fresh) && d.Repair >= 0
+	return c.rest, !c.bad && flags <= downFlags && d.Newest >= int64(d.Fresh) && d.Resend >= 0
 }

@@ -36,7 +36,7 @@ func TestGoldenUp(t *testing.T) {
 
 func TestGoldenDown(t *testing.T) {
 	down := Down{Seq: 513, Echo: 258, Hold: 8 * time.Millisecond, Received: 42, Position: At(101) + Tick/4, Shift: 30,
-		Newest: 101, InputAck: 106, Agreed: 92, Fresh: 1, Repair: 98}
+		Newest: 101, InputAck: 106, Agreed: 92, Fresh: 1, Resend: 98}
 	if got := down.Append(nil); !bytes.Equal(got, unhex(goldenDown)) {
 		t.Errorf("%x", got)
 	}

@@ -34,6 +34,9 @@ type Wish struct {
 
 // Hello is a client's first message.
 type Hello struct {
+	V1       bool     // it was read in version 1, in which the room must answer
+	Features Features // those that the client has
+
 	Game        match.Game
 	Platform    match.Platform
 	Room, Token string
@@ -62,15 +65,15 @@ func ParseHello(message []byte) (*Hello, error) {
 }
 
 // Append appends the message.
-func (h *Hello) Append(dst []byte) []byte { return append(dst, new(Codec).Encode(h)...) }
+func (h *Hello) Append(dst []byte) []byte { return append(dst, (&Codec{V1: h.V1}).Encode(h)...) }
 
 // Resuming reports whether the client has been in the room before.
 func (h *Hello) Resuming() bool { return h.Secret != Secret{} }
 
 func (*Hello) head() head { return head{kindHello, Control, 12} }
 
+// pack and unpack start after the version, which is the codec's.
 func (h *Hello) pack(w *pack.Writer) {
-	w.Int(Version)
 	h.Game.Pack(w)
 	h.Platform.Pack(w)
 	w.String(h.Room)
@@ -89,7 +92,6 @@ func (h *Hello) pack(w *pack.Writer) {
 	w.Int64(h.Checked)
 }
 
-// unpack starts after the version, which Decode has read.
 func (h *Hello) unpack(r *pack.Reader) {
 	h.Game.Unpack(r)
 	h.Platform.Unpack(r)
@@ -107,6 +109,10 @@ func (h *Hello) unpack(r *pack.Reader) {
 	h.Confirmed = tick(r)
 	h.Checked = tick(r)
 }
+
+func (*Hello) gained() int                          { return 1 }
+func (h *Hello) packGained(w *pack.Writer)          { h.Features.pack(w) }
+func (h *Hello) unpackGained(r *pack.Reader, _ int) { h.Features.unpack(r) }
 
 func tick(r *pack.Reader) int64 { return r.Int64("tick", 0, match.MaxTick) }
 
@@ -133,6 +139,8 @@ type Welcome struct {
 	MaxCommand, CommandBudget int
 	MaxSnapshot               int
 	Timeout                   time.Duration
+
+	Features Features // those that both sides have, and so may use
 }
 
 func (*Welcome) head() head { return head{kindWelcome, Control, 14} }
@@ -171,6 +179,10 @@ func (m *Welcome) unpack(r *pack.Reader) {
 		r.Failf("slot %d of %d", m.Slot, m.Setup.Slots)
 	}
 }
+
+func (*Welcome) gained() int                          { return 1 }
+func (m *Welcome) packGained(w *pack.Writer)          { m.Features.pack(w) }
+func (m *Welcome) unpackGained(r *pack.Reader, _ int) { m.Features.unpack(r) }
 
 // count reads a count or an id.
 func count(r *pack.Reader) int64 { return r.Int64("count", 0, match.MaxTick) }

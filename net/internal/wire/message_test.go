@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -24,12 +25,15 @@ func unhex(s string) []byte {
 const secretHex = "c410 0102 0000 0000 0000 0000 0000 0000 0000"
 
 // The bytes are written out from docs/protocol.md and the MessagePack
-// specification. They change only with Version.
-var goldenMessages = []struct {
+// specification. They never change.
+type golden struct {
 	message Message
 	hex     string
-}{
+}
+
+var goldenMessages = []golden{
 	{&Hello{
+		V1:       true,
 		Game:     match.Game{Name: "g", Version: "1", TickRate: 60, Fingerprint: 0x1234, DataHash: 2, ChecksumVersion: 1, InputSize: 4, Schema: []byte{9}},
 		Platform: match.Platform{OS: "o", Arch: "a", GoVersion: "v", Build: "b"},
 		Room:     "r", Token: "t", Spectate: true, Delay: time.Second, Wish: Wish{2, 4, 600, 7, []byte{8}},
@@ -57,11 +61,40 @@ var goldenMessages = []struct {
 	{&Chunk{Data: []byte{1, 2}}, "92 11 c4020102"},
 }
 
+// Version 2 writes the messages that are not listed here as version 1 does.
+var goldenMessagesV2 = []golden{
+	{&Hello{Game: match.Game{Name: "g", Version: "1", TickRate: 60}, Secret: Secret{1, 2}, Features: Answers | Rosters},
+		"9e 00 02  98 a167 a131 3c 00 00 00 00 c400  94 a0 a0 a0 a0  a0 a0 c2 00 c2  95 00 00 00 00 c400" + secretHex + "00 00  92 a7616e7377657273 a7726f7374657273"},
+	{&Welcome{Secret: Secret{1, 2}, Setup: match.Setup{Slots: 1}, MaxAhead: 2, Features: Rosters},
+		"dc0010 01 00" + secretHex + "93 00 01 c400  00 00 c2 00 00 00 02 00 00 00 00  91 a7726f7374657273"},
+	{&Pause{On: true, Serial: 3}, "93 04 c3 03"},
+	{&Offer{ID: 5, Tick: 40, Oversize: 300}, "98 10 05 c2 00 28 00 c400 cd012c"},
+	{&Roster{Phase: Paused, Tick: 9, Departed: 2, Seats: []SeatState{Playing, Free, Away}}, "95 12 03 09 02 93 04 00 05"},
+	{&Answer{Serial: 3, Refusal: "no"}, "93 13 03 a26e6f"},
+	{&Fetching{Done: 1, Size: 2}, "93 40 01 02"},
+}
+
 func TestGoldenMessages(t *testing.T) {
-	var c Codec
+	checkGolden(t, &Codec{V1: true}, goldenMessages)
+	v2 := slices.Clone(goldenMessagesV2)
 	for kind, g := range goldenMessages {
+		if g.message.head().kind != kind {
+			t.Errorf("%T is not kind %d", g.message, kind)
+		}
+		if _, grew := g.message.(grown); !grew {
+			v2 = append(v2, g)
+		}
+	}
+	checkGolden(t, &Codec{}, v2)
+	if len(goldenMessages) != kindsV1 || len(v2) != len(blanks) {
+		t.Errorf("%d of %d kinds have a golden message, and %d of %d in version 2", len(goldenMessages), kindsV1, len(v2), len(blanks))
+	}
+}
+
+func checkGolden(t *testing.T, c *Codec, messages []golden) {
+	for _, g := range messages {
 		want, lane := unhex(g.hex), g.message.head().lane
-		if got := c.Encode(g.message); !bytes.Equal(got, want) || g.message.head().kind != kind {
+		if got := c.Encode(g.message); !bytes.Equal(got, want) {
 			t.Errorf("%T is\n%x, not\n%x", g.message, got, want)
 		}
 		if m, err := c.Decode(lane, want); err != nil || !reflect.DeepEqual(m, g.message) {
@@ -79,15 +112,42 @@ func TestGoldenMessages(t *testing.T) {
 			}
 		}
 	}
-	if len(goldenMessages) != kinds {
-		t.Errorf("%d of %d kinds have a golden message", len(goldenMessages), kinds)
+}
+
+func TestVersion2ReadsWhatALaterReleaseMaySend(t *testing.T) {
+	for hex, want := range map[string]Message{
+		"94 0d 01 81a16b93010203 c0": &Applied{Count: 1},          // two more fields, of any type
+		"94 04 c3 03 a178":           &Pause{On: true, Serial: 3}, // one after those it has gained
+		"92 04 c3":                   &Pause{On: true},            // and none of those
+		"93 cd1234 c0 c0":            &Unknown{},
+	} {
+		if m, err := new(Codec).Decode(Control, unhex(hex)); err != nil || !reflect.DeepEqual(m, want) {
+			t.Errorf("%s is %+v: %v", hex, m, err)
+		}
+		if _, err := (&Codec{V1: true}).Decode(Control, unhex(hex)); (err == nil) != (hex == "92 04 c3") {
+			t.Errorf("%s in version 1: %v", hex, err)
+		}
+	}
+	if _, err := new(Codec).Decode(Control, unhex("91 3f")); err == nil {
+		t.Error("an unknown message that is not optional was taken")
+	}
+	hello := strings.Replace(goldenMessagesV2[0].hex, "a7616e7377657273", "a56c61746572", 1) // "later" for "answers"
+	if h, err := ParseHello(unhex(hello)); err != nil || h.Features != Rosters {
+		t.Errorf("with an unknown feature: %+v, %v", h, err)
+	}
+}
+
+func TestVersion1IsSentNothingOptional(t *testing.T) {
+	var link queueLink
+	if (&Codec{V1: true}).Send(&link, &Fetching{}); len(link.queue) > 0 {
+		t.Errorf("%x", link.queue)
 	}
 }
 
 func TestAHelloOfAnotherVersionIsNamedWhateverItsFields(t *testing.T) {
-	_, err := ParseHello(unhex("93 00 02 c0"))
+	_, err := ParseHello(unhex("93 00 03 c0"))
 	var refusal *Error
-	if !errors.As(err, &refusal) || refusal.Code != BadVersion || !strings.Contains(refusal.Reason, "version 2") {
+	if !errors.As(err, &refusal) || refusal.Code != BadVersion || !strings.Contains(refusal.Reason, "version 3") {
 		t.Error(err)
 	}
 	if _, err := ParseHello(unhex("92 04 c3")); err == nil {
@@ -177,7 +237,7 @@ func TestTransfersKeepTheQueueShortAndArriveWhole(t *testing.T) {
 }
 
 func FuzzMessage(f *testing.F) {
-	for _, g := range goldenMessages {
+	for _, g := range slices.Concat(goldenMessages, goldenMessagesV2) {
 		f.Add(unhex(g.hex), uint8(g.message.head().lane))
 	}
 	f.Add(unhex("94 02 01 ddffffffff"), uint8(0))
@@ -187,6 +247,9 @@ func FuzzMessage(f *testing.F) {
 		m, err := first.Decode(Lane(lane), b)
 		if err != nil {
 			return
+		}
+		if h, ok := m.(*Hello); ok {
+			first.V1 = h.V1
 		}
 		if again, err := second.Decode(Lane(lane), first.Encode(m)); err != nil || !reflect.DeepEqual(m, again) {
 			t.Errorf("%+v came back as %+v: %v", m, again, err)

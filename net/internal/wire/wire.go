@@ -10,12 +10,9 @@ import (
 	"time"
 )
 
-const (
-	// Version changes whenever an older peer would misread a message.
-	Version = 1
-	// ALPN names the protocol in the TLS handshake of raw QUIC.
-	ALPN = "lockstep/1"
-)
+// ALPN names the protocol in the TLS handshake of raw QUIC. It is the same for
+// both versions, which differ only from the hello on.
+const ALPN = "lockstep/1"
 
 // Limits of the format.
 const (

@@ -69,7 +69,7 @@ func (o *options) define(cmd *cobra.Command) {
 	f.BoolVar(&r.RepairByMajority, "repair-by-majority", false, "without a referee, let a majority repair the others")
 	f.IntVar(&r.MaxRepairs, "max-repairs", 3, "repairs of one player before it is dropped")
 	f.BoolVar(&r.NoLateJoin, "no-late-join", false, "refuse new players once a match has started")
-	f.BoolVar(&r.NoPause, "no-pause", false, "ignore requests to pause")
+	f.BoolVar(&r.NoPause, "no-pause", false, "refuse requests to pause")
 	span(&r.MaxPause, "max-pause", 5*time.Minute, "longest pause")
 	f.DurationVar(&r.SpectatorDelay, "spectator-delay", 0, "least time by which spectators lag")
 	span(&r.StartTimeout, "start-timeout", 10*time.Minute, "time that a room waits for its players")

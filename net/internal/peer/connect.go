@@ -1,0 +1,208 @@
+package peer
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+// farewell bounds the wait for a polite end.
+const farewell = 3 * time.Second
+
+// parting is how far a client is with leaving.
+type parting uint8
+
+const (
+	staying parting = iota
+	packing         // its last commands and snapshots are on their way
+	parted          // it has said goodbye, and waits for the room to close
+)
+
+// WantsLink reports whether the driver should dial. The peer may still have a link
+// that has only gone quiet, so the driver asks again once the new one is there:
+// after an outage the old one is back sooner, and after a change of address never.
+func (p *Peer[W, I]) WantsLink() bool {
+	l := &p.line
+	if p.parting != staying || l.state == Closed {
+		return false
+	}
+	return l.state == Reconnecting || p.joined && l.doubtful(p.welcome.Timeout, wire.Tick.Duration(p.game.TickRate))
+}
+
+// Connect says hello on a new link, and closes any other. The driver must pass on
+// nothing more from that one.
+func (p *Peer[W, I]) Connect(now time.Duration, link wire.Link) {
+	l, c := &p.line, &p.config
+	l.wake(now)
+	if l.state == Closed {
+		link.Close(wire.Left, "")
+		return
+	}
+	if l.link != nil {
+		p.lose(errors.New("the connection was replaced"))
+	}
+	if !p.joined {
+		l.heard(0)
+	}
+	l.open(link)
+	l.send(&wire.Hello{
+		Game: p.identity, Platform: c.Platform, Room: c.Room, Token: c.Token, Wish: c.Wish, Features: wire.AllFeatures,
+		Spectate: c.Spectate, Delay: c.SpectatorDelay, Reports: c.Hooks.Report != nil,
+		Secret: p.welcome.Secret, Confirmed: p.stream.tick.Number, Checked: p.checksums.rewind(),
+	})
+}
+
+func (p *Peer[W, I]) takeWelcome(w *wire.Welcome) *wire.Error {
+	old := &p.welcome
+	switch {
+	case p.line.state != Connecting:
+		return wire.Errorf(wire.Protocol, "a second welcome")
+	case (w.Slot < 0) != p.config.Spectate:
+		return wire.Errorf(wire.Protocol, "the server gave the client another role")
+	case !p.joined:
+		p.admitted = w.Newest
+		p.stream = newStream(wire.Shape{Slots: w.Setup.Slots, InputSize: p.identity.InputSize})
+	case w.Slot != old.Slot || w.Setup.Seed != old.Setup.Seed || w.Setup.Slots != old.Setup.Slots || string(w.Setup.Settings) != string(old.Setup.Settings):
+		return wire.Errorf(wire.Gone, "the room now holds another match")
+	default:
+		p.stats.Reconnects++
+		p.news.tell(Reconnected, p.stream.tick.Number, w.Slot)
+	}
+	p.line.welcomed()
+	p.joined, p.welcome = true, *w
+	p.stream.reconnect(w.Newest, !w.Snapshot)
+	p.sync, p.transfers = clockSync{rate: p.game.TickRate, seq: p.sync.seq}, transfers{}
+	p.uplink.reconnect()
+	p.wish.sent = false
+	if err := p.commands.reconnect(w); err != nil {
+		return err
+	}
+	p.flush()
+	return nil
+}
+
+// Disconnected says that the link has ended: with a *wire.Error if the server
+// closed it with a code.
+func (p *Peer[W, I]) Disconnected(now time.Duration, err error) {
+	l := &p.line
+	l.setTime(now)
+	if l.state == Closed {
+		return
+	}
+	l.link = nil
+	code := wire.Timeout
+	closed, coded := errors.AsType[*wire.Error](err)
+	if coded {
+		code = closed.Code
+	}
+	switch {
+	case p.result != nil || p.parting != staying:
+		l.state = Closed
+	case code == wire.BadVersion && !p.joined && !l.codec.V1:
+		// A server that speaks only version 1 has no other way to say so.
+		l.state, l.codec.V1, p.outdated = Reconnecting, true, err
+	case code == wire.BadVersion && p.outdated != nil:
+		l.state, p.err = Closed, p.outdated // the version was not the trouble
+	case code == wire.Diverged && p.unloadable != nil:
+		l.state, p.err = Closed, wire.Errorf(wire.Diverged, "%s: %v", closed.Reason, p.unloadable)
+	case !p.joined || code != wire.Timeout:
+		l.state, p.err = Closed, err
+	default:
+		p.lose(err)
+	}
+}
+
+// lose gives up on the link, but not on the match.
+func (p *Peer[W, I]) lose(cause error) {
+	if p.line.state == Connected {
+		p.news.tell(Disconnected, p.stream.tick.Number, p.welcome.Slot)
+	}
+	p.line.hangUp(Reconnecting, wire.Timeout, fmt.Sprint(cause))
+	p.transfers = transfers{}
+}
+
+// fail ends everything at once.
+func (p *Peer[W, I]) fail(code wire.Code, err error) {
+	p.line.hangUp(Closed, code, err.Error())
+	if p.err == nil {
+		p.err = err
+	}
+}
+
+// Leave says goodbye once the player's commands have their ticks and the
+// room has what it asked for. Keep calling Poll until the state is Closed.
+func (p *Peer[W, I]) Leave(now time.Duration) {
+	p.line.wake(now)
+	if p.parting == staying {
+		p.parting, p.partingAt = packing, p.line.awake
+		p.latch.release()
+	}
+	p.Poll(now)
+}
+
+// Poll does what is due when the game is not calling Update. The driver calls it
+// several times a second.
+func (p *Peer[W, I]) Poll(now time.Duration) {
+	l := &p.line
+	l.wake(now)
+	switch timeout := p.config.Timeout; {
+	case l.state == Closed:
+	case p.parting != staying && (l.state != Connected || l.awake-p.partingAt > farewell):
+		l.hangUp(Closed, wire.Left, "")
+	case !p.joined && l.link == nil: // the driver bounds the first dial
+	case l.silence() > timeout && p.result != nil:
+		l.hangUp(Closed, wire.Done, "")
+	case l.silence() > timeout:
+		p.fail(wire.Timeout, wire.Errorf(wire.Timeout, "the server has not answered for %v", timeout))
+	case p.joined && l.link != nil && min(l.silence(), l.awake-l.linkAt) > p.welcome.Timeout:
+		p.lose(fmt.Errorf("the client heard nothing for %v", p.welcome.Timeout))
+	default:
+		if p.parting == packing && p.err == nil {
+			p.pace() // the others must not wait for a player who is packing up
+		}
+		p.flush()
+	}
+}
+
+// talking reports whether the room still listens.
+func (p *Peer[W, I]) talking() bool { return p.line.state == Connected && p.parting != parted }
+
+// flush sends whatever is due.
+func (p *Peer[W, I]) flush() {
+	if !p.talking() {
+		return
+	}
+	l := &p.line
+	p.sendDatagram()
+	if p.stream.flowing {
+		p.checksums.send(l, p.game.TickRate, p.parting == packing || p.checksums.newest() == p.welcome.Ticks)
+	}
+	p.commands.send(l)
+	p.wish.send(l, p.welcome.Features)
+	l.sentBytes += int64(p.transfers.outbox.Feed(&l.codec, l.link))
+	if p.parting == packing && (p.result != nil || !p.owesAnything()) {
+		goodbye := wire.Goodbye{}
+		if p.err != nil {
+			goodbye.Fault = p.err.Error()
+		}
+		l.send(&goodbye)
+		p.parting = parted
+	}
+}
+
+// owesAnything reports whether leaving now would lose a command or a snapshot.
+func (p *Peer[W, I]) owesAnything() bool {
+	t := &p.transfers
+	playing := p.err == nil && p.present(&p.stream.tick) && !p.sync.held
+	return playing && len(p.commands.unapplied) > 0 || len(t.answers) > 0 || !t.outbox.Empty() || p.line.link.Backlog(wire.Bulk) > 0
+}
+
+func (p *Peer[W, I]) sendDatagram() {
+	l, u := &p.line, &p.uplink
+	if u.due(l, &p.sync, &p.stream) {
+		running := p.updated && l.awake-p.updatedAt < idle && p.parting == staying
+		u.send(l, &p.sync, &p.stream, running)
+	}
+}

@@ -1,0 +1,76 @@
+package room
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+// Disconnected says that a connection has ended. Unless that is final, its
+// client may come back.
+func (r *Room) Disconnected(now time.Duration, c *Conn, final bool) {
+	r.setTime(now)
+	if c.open() {
+		r.detach(c, final)
+	}
+}
+
+func (r *Room) detach(c *Conn, final bool) {
+	m := c.machine
+	m.conn, m.lastAck = nil, -1
+	if c.down.flowing {
+		m.lastAck = c.down.ack
+	}
+	c.requests.failAll()
+	c.outbox = wire.Outbox{}
+	if final {
+		r.quit(m)
+	}
+}
+
+// quit is the one way out of the room, for a machine without a connection.
+// seat.go says what follows in each phase.
+func (r *Room) quit(m *machine) {
+	r.withdrawCommands(m)
+	r.roster.remove(m)
+}
+
+// close ends a connection. After Timeout and Replaced its client may come back.
+func (r *Room) close(c *Conn, code wire.Code, reason string) {
+	if c.open() {
+		r.detach(c, code != wire.Timeout && code != wire.Replaced)
+		c.link.Close(code, wire.Reason(reason))
+	}
+}
+
+// kick closes a connection for a cause that an operator should hear of.
+func (r *Room) kick(c *Conn, code wire.Code, format string, args ...any) {
+	if c.open() {
+		reason := wire.Reason(fmt.Sprintf(format, args...))
+		r.event(Event{Kind: Kicked, Tick: r.log.newest(), Slot: c.Slot(), Code: code, Reason: reason})
+		r.close(c, code, reason)
+	}
+}
+
+// expire gives up on silent connections, and on machines that stay away.
+func (r *Room) expire(elapsed time.Duration) {
+	for _, m := range r.roster.machines {
+		switch {
+		case m.gone:
+		case m.conn == nil && r.phase == wire.Ended && r.result.Outcome == wire.Stopped:
+			r.quit(m) // the server will not be there for it
+		case !m.vanished && r.awake-m.heardAt > r.config.Timeout:
+			if m.conn != nil {
+				r.kick(m.conn, wire.Timeout, "the server heard nothing for %v", r.config.Timeout)
+			}
+			r.roster.vanish(m)
+			m.hold = r.config.Hold
+		case m.vanished && r.phase != wire.Paused: // players pause to wait for one another
+			m.hold -= elapsed
+			if m.hold < 0 {
+				r.quit(m)
+			}
+		}
+	}
+}

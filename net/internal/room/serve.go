@@ -1,0 +1,93 @@
+package room
+
+import "github.com/lockstep/lockstep/net/internal/wire"
+
+const (
+	maxBacklog = 1 << 20 // bytes of a control lane that a client may leave unread
+	// maxOvertaken is how often the log may run away from a client that has yet to
+	// catch up from its snapshot. Another would end the same way.
+	maxOvertaken = 3
+)
+
+// serve sends a connection what is due on this beat.
+func (r *Room) serve(c *Conn) {
+	if !c.down.ready {
+		return
+	}
+	if backlog := c.link.Backlog(wire.Control); backlog > maxBacklog {
+		r.kick(c, wire.Limit, "the client has not read %d bytes", backlog)
+		return
+	}
+	c.outbox.Feed(&c.codec, c.link)
+	// To a delayed spectator, the roster would be news from its future.
+	if c.edition != r.roster.edition && c.features.Has(wire.Rosters) && c.machine.delay == 0 && r.phase != wire.Ended {
+		c.edition = r.roster.edition
+		c.send(r.roster.message(r.phase, r.log.newest()))
+	}
+	r.sendTicks(c)
+	r.sendResult(c)
+}
+
+func (r *Room) sendTicks(c *Conn) {
+	d, m := &c.down, c.machine
+	if !d.ready {
+		return
+	}
+	newest := d.look()
+	r.sendCommands(c)
+	if !d.due(r.held() || r.phase >= wire.Settling) {
+		return
+	}
+	head := wire.Down{Held: r.held(), InputAck: newest, Agreed: r.releasable(m)}
+	for _, s := range m.seats {
+		head.InputAck, head.InputGap = s.inputs.acknowledge(newest)
+	}
+	d.send(head)
+}
+
+// trim forgets the ticks that nobody needs. What a machine needs counts only up
+// to History; beyond it, the machine gets a snapshot instead.
+func (r *Room) trim() {
+	newest, history := r.log.newest(), r.ticks(r.config.History)
+	keep := min(r.tally.settled-1, r.last(), newest-int64(r.rate), r.supply.floor())
+	for _, m := range r.roster.machines {
+		need := func(tick int64) {
+			if tick >= r.log.First && !m.gone {
+				keep = min(keep, max(tick, newest-history-m.delay-m.load.slack))
+			}
+		}
+		if m.load.snapshot != nil {
+			need(m.load.snapshot.tick)
+		}
+		if c := m.conn; c == nil {
+			need(m.lastAck)
+			need(m.account.matched())
+		} else if c.down.flowing {
+			need(c.down.ack)
+			need(m.account.matched())
+		}
+	}
+	r.log.forgetBefore(keep)
+	r.tally.forgetBefore(keep)
+	for c := range r.roster.conns() {
+		r.checkPace(c)
+	}
+}
+
+// checkPace notes that a client has caught up, or that the log has left it behind.
+func (r *Room) checkPace(c *Conn) {
+	d, l := &c.down, &c.machine.load
+	switch {
+	case !d.flowing:
+	case d.ack < r.log.First:
+		d.flowing = false
+		if l.slack > 0 && d.active {
+			l.overtaken++
+		}
+		if l.overtaken == maxOvertaken {
+			r.kick(c, wire.Limit, "the client cannot keep up: it fell %v further behind after each of %d snapshots", r.config.History, maxOvertaken)
+		}
+	case l.snapshot == nil && d.ack >= d.horizon-int64(r.rate):
+		l.slack, l.overtaken = 0, 0
+	}
+}

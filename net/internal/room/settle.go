@@ -1,0 +1,139 @@
+package room
+
+import (
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+func (r *Room) takeChecksums(c *Conn, sums *wire.Checksums) *wire.Error {
+	m, last := c.machine, sums.First+int64(len(sums.Sums))-1
+	switch {
+	case !c.down.flowing || r.phase == wire.Ended:
+		return nil
+	case last > c.down.look():
+		return wire.Errorf(wire.Protocol, "a checksum of tick %d came before the tick", last)
+	case sums.First != m.account.checked()+1:
+		return wire.Errorf(wire.Protocol, "a checksum of tick %d follows one of tick %d", sums.First, m.account.checked())
+	}
+	for i, sum := range sums.Sums {
+		tick := sums.First + int64(i)
+		*m.account.Push(), m.account.at = sum, r.awake
+		if r.log.Has(tick) && m.mayVote(&r.log.At(tick).tick) {
+			r.tally.cast(r.awake, tick, m.bit(), sum, sums.Over > 0 && tick >= sums.Over)
+		}
+	}
+	return nil
+}
+
+// settle decides the checksum of each tick whose votes are in, and then holds
+// every machine's checksums against the decisions.
+func (r *Room) settle() {
+	if r.phase == wire.Ended {
+		return
+	}
+	t, refereed := &r.tally, r.config.Referee != nil
+	for t.closed < r.last() && (!r.lacksVotes(t.closed+1) || t.expired(r.awake, refereed)) {
+		t.closed++
+		if !refereed {
+			r.count(t.closed)
+		}
+	}
+	r.consultReferee()
+	for _, m := range r.roster.machines {
+		r.compare(m)
+	}
+}
+
+// lacksVotes reports whether a machine may yet vote on a tick: one that has the
+// ticks before it, or has only just lost its connection.
+func (r *Room) lacksVotes(tick int64) bool {
+	return r.roster.findMachine(func(m *machine) bool {
+		coming := !m.vanished && (m.conn == nil || m.conn.down.flowing)
+		return coming && m.account.checked() < tick && m.mayVote(&r.log.At(tick).tick)
+	}) != nil
+}
+
+// count settles a tick without a referee.
+func (r *Room) count(tick int64) {
+	b := r.tally.At(tick)
+	if len(b.votes) == 0 {
+		r.accept(0, false, false)
+		return
+	}
+	best, majority := b.leader()
+	if len(b.votes) > 1 {
+		if !r.config.RepairByMajority || !majority {
+			r.openInquest(dispute{tick: tick, sides: b.votes, verdict: match.Undecided})
+			return
+		}
+		r.openInquest(dispute{tick: tick, sides: b.votes, verdict: match.ByMajority, winner: best.checksum})
+	}
+	r.accept(best.checksum, true, b.saysOver(best))
+}
+
+// accept settles the next tick.
+func (r *Room) accept(checksum uint64, agreed, over bool) {
+	r.tally.settle(checksum, agreed)
+	r.record(r.tally.settled)
+	if over {
+		r.finish(wire.Completed, r.tally.settled, "")
+	}
+}
+
+func (r *Room) record(tick int64) {
+	if r.config.Hooks.Record != nil {
+		checksum, agreed := r.tally.agreed(tick)
+		r.config.Hooks.Record(&r.log.At(tick).tick, checksum, agreed)
+	}
+}
+
+// compare checks a machine's checksums of settled ticks. This finds the desyncs
+// of those who did not vote: late, absent or watching. Ticks after the end of the
+// match will never be settled, and are passed over.
+func (r *Room) compare(m *machine) {
+	for a := &m.account; a.First < a.End && (a.First <= r.tally.settled || a.First > r.last()); a.First++ {
+		if a.First <= r.tally.settled && r.log.Has(a.First) && !m.diverged && !r.broken() {
+			r.compareOne(m, a.First, *a.At(a.First))
+		}
+	}
+}
+
+func (r *Room) compareOne(m *machine, tick int64, sum uint64) {
+	b, votes := r.tally.At(tick), m.mayVote(&r.log.At(tick).tick)
+	// For the last tick, the word of a player who was absent is better than none.
+	lastResort := r.phase == wire.Settling && tick == r.last() && m.playedBy(tick)
+	switch {
+	case !b.agreed && (votes || lastResort):
+		b.vouch(sum, m.bit())
+	case !b.agreed || sum == b.checksum:
+	case m.watches:
+		m.diverged = true
+		m.conn.send(&wire.Desync{Tick: tick, Slots: []int{-1}, Verdict: r.authority()})
+		r.repair(m, tick)
+	case !m.gone:
+		others, verdict := b.backers(b.checksum), r.authority()
+		others.voters &^= m.bit()
+		// A vote that comes late counts as it would have in time.
+		if r.config.Referee == nil && votes && (!r.config.RepairByMajority || others.count() < 2) {
+			verdict = match.Undecided
+		}
+		r.openInquest(dispute{tick: tick, sides: []vote{others, {sum, m.bit()}}, verdict: verdict, winner: b.checksum, latecomer: m})
+	}
+}
+
+// authority returns what stands behind an agreed checksum.
+func (r *Room) authority() match.Verdict {
+	if r.config.Referee != nil {
+		return match.ByReferee
+	}
+	return match.ByMajority
+}
+
+// releasable returns the tick before which a machine need keep no world.
+func (r *Room) releasable(m *machine) int64 {
+	tick := min(m.account.matched(), r.tally.settled)
+	for _, q := range r.inquests {
+		tick = min(tick, q.report.AgreedTick)
+	}
+	return max(tick, 0)
+}

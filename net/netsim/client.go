@@ -1,0 +1,159 @@
+package netsim
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/net/internal/peer"
+	"github.com/lockstep/lockstep/net/internal/wire"
+	"github.com/lockstep/lockstep/sim"
+)
+
+const (
+	pollEvery   = 50 * time.Millisecond
+	redialAfter = 250 * time.Millisecond
+)
+
+func newControl[W any, I comparable](r *run[W, I], index int, config Client[W, I]) (*Control[W, I], error) {
+	c := &Control[W, I]{
+		run: r, index: index, config: config, rand: r.random(index, 0), chaos: r.random(index, 1),
+		path:    path{clock: &r.clock, rand: r.random(index, 2), link: config.Link},
+		process: process{clock: &r.clock}, drift: time.Duration(config.Drift * 1e6), stepTime: config.StepTime,
+	}
+	c.epoch = c.path.upTo(time.Hour)
+	return c, c.install(peer.Config{})
+}
+
+// install makes the client's peer, with some settings that only tests change.
+func (c *Control[W, I]) install(p peer.Config) (err error) {
+	r, config := c.run, &c.config
+	p.Spectate, p.SpectatorDelay = config.Spectate, config.SpectatorDelay
+	p.Lockstep, p.Window, p.Delay, p.MaxDelay = config.Lockstep, config.Window, config.Delay, config.MaxDelay
+	p.Platform = match.Platform{OS: "netsim"} // so that the bytes are the same everywhere
+	p.Go = r.jobs(&c.process)
+	p.Hooks = peer.Hooks{
+		Record: func(t *match.Tick, checksum uint64, agreed bool) {
+			c.recorded = appendRecord(c.recorded, t, checksum, agreed)
+		},
+		Report: func(report *match.Report) { c.reports = append(c.reports, report) },
+	}
+	game, step, luck := r.game, r.game.Step, r.random(c.index, 3)
+	if config.Step != nil {
+		step = config.Step
+	}
+	game.Step = func(w *W, t *sim.Tick[I]) {
+		c.steps++
+		r.plan.EmptySomeCaches(w, luck.Uint64)
+		step(w, t)
+	}
+	c.peer, err = peer.New(game, p)
+	c.v1 = p.V1
+	return err
+}
+
+// local returns the time on the client's own clock.
+func (c *Control[W, I]) local() time.Duration { return c.epoch + c.Now() + c.Now()/1000*c.drift/1000 }
+
+func (c *Control[W, I]) start() {
+	c.started = true
+	c.health.hurt(c.Now())
+	c.dial()
+	rate := time.Duration(cmp.Or(c.config.FrameRate, c.run.game.TickRate))
+	period := time.Second * 1e6 / (rate * (1e6 + c.drift))
+	var draw, poll func()
+	nextDraw, nextPoll := func() { c.process.do(draw) }, func() { c.process.do(poll) }
+	draw = func() {
+		if c.Now() >= c.frozenUntil {
+			c.draw()
+		}
+		if !c.ended() {
+			c.run.clock.after(period, nextDraw)
+		}
+	}
+	poll = func() {
+		if c.crashed || c.peer.State() == peer.Closed {
+			return
+		}
+		c.peer.Poll(c.local())
+		if c.peer.WantsLink() && !c.dialing {
+			c.dial()
+		}
+		c.run.clock.after(pollEvery, nextPoll)
+	}
+	c.run.clock.after(c.path.upTo(period), nextDraw)
+	c.run.clock.after(c.path.upTo(pollEvery), nextPoll)
+}
+
+// ended reports whether the client's game has stopped, for whatever reason.
+func (c *Control[W, I]) ended() bool { return c.gone || c.frame.Over || c.peer.Err() != nil }
+
+func (c *Control[W, I]) draw() {
+	var in I
+	if c.run.config.Chaos && !c.gone {
+		c.misbehave()
+	}
+	if c.config.Play != nil && !c.gone {
+		in = c.config.Play(c)
+	}
+	if c.gone {
+		return
+	}
+	c.steps = 0
+	c.frame, _ = c.peer.Update(c.local(), in) // the error stays in the peer
+	c.process.block(time.Duration(c.steps) * c.stepTime)
+	c.run.watchdog.sawFrame(c)
+}
+
+// dial connects after the round trip of a handshake.
+func (c *Control[W, I]) dial() {
+	c.dialing = true
+	if c.path.down() || c.run.server.blocked() {
+		c.run.clock.after(redialAfter, c.dial)
+		return
+	}
+	c.run.clock.after(c.path.link.RTT, func() { c.process.do(c.attach) })
+}
+
+// attach gives the peer a new connection, unless its old one has come back.
+func (c *Control[W, I]) attach() {
+	c.dialing = false
+	if c.crashed || c.end != nil && !c.peer.WantsLink() {
+		return
+	}
+	near, far := connect(&c.path)
+	current := func() bool { return c.end == near && !c.crashed }
+	take := func(at time.Duration, b []byte) {
+		if current() {
+			c.peer.Datagram(at, b)
+		}
+	}
+	near.onDatagram = func(b []byte) {
+		switch at := c.local(); {
+		case !c.process.blocked():
+			take(at, b)
+		case c.Now() < c.suspendedUntil:
+			c.process.offer(func() { take(c.local(), b) })
+		default:
+			c.process.offer(func() { take(at, b) }) // a driver notes the time while the game is busy
+		}
+	}
+	near.onMessage = func(lane wire.Lane, b []byte) {
+		c.process.do(func() {
+			if current() {
+				c.peer.Message(c.local(), lane, b)
+				c.admitted = c.admitted || c.peer.State() == peer.Connected
+			}
+		})
+	}
+	near.onClose = func(err *wire.Error) {
+		c.process.do(func() {
+			if current() {
+				c.peer.Disconnected(c.local(), err)
+			}
+		})
+	}
+	near.watch, far.watch, c.end = c.watch, c.watch, near
+	c.run.accept(far, c)
+	c.peer.Connect(c.local(), near)
+}

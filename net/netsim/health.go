@@ -1,0 +1,83 @@
+package netsim
+
+import "time"
+
+// health is what has been done to a client, as far as that excuses it.
+type health struct {
+	hurtAt time.Duration // when something last kept it from playing
+	// harmedAt is the same, but for a lone fault that should cost it nothing.
+	harmedAt time.Duration
+
+	// A spell is a stretch of trouble, with no break long enough to recover in.
+	cutOff, absent spell
+}
+
+type spell struct{ from, to, longest time.Duration }
+
+func (s *spell) extend(now, recovery time.Duration) {
+	if s.to == 0 || now-s.to > recovery {
+		s.from = now
+	}
+	s.to, s.longest = now, max(s.longest, now-s.from)
+}
+
+// skip leaves the time since the spell was last extended out of it.
+func (s *spell) skip(now, recovery time.Duration) {
+	if now-s.to <= recovery {
+		s.from += now - s.to
+	}
+}
+
+func (h *health) hurt(now time.Duration) { h.hurtAt, h.harmedAt = now, now }
+
+// jolt notes a fault that a client should get over before the room drops it.
+func (h *health) jolt(now time.Duration) {
+	if now-h.hurtAt < waitLimit {
+		h.harmedAt = now
+	}
+	h.hurtAt = now
+}
+
+// mild reports whether a link is one on which everything goes by the book.
+func (l Link) mild() bool { return l.Loss <= 0.05 && l.RTT+l.Jitter <= 250*time.Millisecond }
+
+// hopeless reports whether a link is worse than any that a match is promised on.
+func (l Link) hopeless() bool { return l.Loss > 0.3 || l.Burst > 8 || l.RTT+l.Jitter > time.Second }
+
+// recovery returns how long a client may need to get a new connection going.
+func (l Link) recovery() time.Duration {
+	if l.mild() {
+		return 3 * time.Second
+	}
+	return 7 * time.Second
+}
+
+// slow reports whether a client's game cannot be expected to keep up.
+func (c *Control[W, I]) slow() bool {
+	return c.stepTime > 0 || c.config.FrameRate > 0 && c.config.FrameRate < 5
+}
+
+// examine brings a client's health up to date.
+func (c *Control[W, I]) examine() {
+	h, link, now := &c.health, c.path.link, c.Now()
+	unreachable, stalled := c.path.down() || link.hopeless(), now < c.run.server.until
+	suspended, frozen := now < c.suspendedUntil, now < c.frozenUntil
+	// Only the silence that a client is awake for counts towards its timeout.
+	if unreachable || stalled || c.end != nil && c.end.stranded || suspended && now-h.cutOff.to < link.recovery() {
+		h.cutOff.extend(now, link.recovery())
+	}
+	if unreachable || stalled || suspended || frozen || c.slow() {
+		if c.run.watchdog.paused {
+			h.absent.skip(now, link.recovery())
+		}
+		h.absent.extend(now, link.recovery())
+	}
+	switch {
+	case unreachable || suspended || frozen || c.slow():
+		h.hurt(now)
+	case stalled:
+		h.hurtAt = now
+	case !link.mild():
+		h.harmedAt = now
+	}
+}
