@@ -34,7 +34,8 @@ func (c *canvas) begin() (resized bool) {
 	c.density = js.Global().Get("devicePixelRatio").Float()
 	pixels := func(side string) float64 { return max(math.Round(c.element.Get(side).Float()*c.density), 1) }
 	width, height := pixels("clientWidth"), pixels("clientHeight")
-	if resized = width != c.width || height != c.height; resized {
+	resized = width != c.width || height != c.height
+	if resized {
 		c.resize(width, height)
 	}
 	c.place(view.Identity3())

@@ -92,7 +92,8 @@ func (r *rules) landBlows(w *World) {
 		if !alive {
 			continue
 		}
-		if u.Health -= blow.Damage; u.Health > 0 {
+		u.Health -= blow.Damage
+		if u.Health > 0 {
 			w.Units.Put(blow.Target, u)
 			continue
 		}

@@ -59,7 +59,8 @@ func recordArena(entities int, length time.Duration) []byte {
 		}
 		replayMust(world.Step(&tick, nil))
 		replayMust(w.Tick(&tick, world.Checksum(), true))
-		if tick.Joined = 0; tick.Number%ticksIn(replayfile.FlushInterval) == 0 {
+		tick.Joined = 0
+		if tick.Number%ticksIn(replayfile.FlushInterval) == 0 {
 			replayMust(w.Flush())
 		}
 		if replayfile.KeyframeDue(tick.Number, game.Game.TickRate) {

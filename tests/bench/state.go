@@ -78,7 +78,8 @@ func newMovingWorld(n int) *movingWorld {
 func (w *movingWorld) move(count int) {
 	for _, row := range ecs.Join(&w.Space.Locals, &w.Velocity) {
 		row.First.Translation = row.First.Translation.Add(row.Second)
-		if count--; count == 0 {
+		count--
+		if count == 0 {
 			break
 		}
 	}

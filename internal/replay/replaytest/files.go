@@ -130,7 +130,8 @@ func Contains(t testing.TB, text string, parts ...string) {
 	rest := []byte(text)
 	for _, part := range parts {
 		var found bool
-		if _, rest, found = bytes.Cut(rest, []byte(part)); !found {
+		_, rest, found = bytes.Cut(rest, []byte(part))
+		if !found {
 			t.Errorf("%q is missing from its place in:\n%s", part, text)
 			return
 		}
