@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"net"
 	"runtime/debug"
 	"time"
@@ -27,6 +28,8 @@ type Request struct {
 	Token string
 	// Spectate reports that the client only wants to watch.
 	Spectate bool
+	// LocalPlayers is how many players on its machine want a slot.
+	LocalPlayers int
 	// Game and Version name the client's game.
 	Game, Version string
 	// From is the client's address.
@@ -131,7 +134,13 @@ func (s *Server) ask(ctx context.Context, r Request) (t Ticket, err error) {
 			err = errors.New("the server's check failed")
 		}
 	}()
-	return s.config.Admit(ctx, r)
+	if t, err = s.config.Admit(ctx, r); err != nil {
+		return t, err
+	}
+	if err := t.checkSeats(); err != nil {
+		return t, fmt.Errorf("in the ticket, %w", err)
+	}
+	return t, nil
 }
 
 // refuse counts and logs a refusal. Strangers decide how many there are, so the

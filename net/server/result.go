@@ -1,14 +1,16 @@
 package server
 
 import (
-	"fmt"
-	"runtime/debug"
+	"crypto/rand"
+	"encoding/json"
 
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
 // Result is how a match ended.
 type Result struct {
+	// Match is a random id, by which a backend knows a result that comes twice.
+	Match string
 	// Room is the name of its room.
 	Room string
 	// Outcome says why it ended, and Reason may add to that.
@@ -26,7 +28,46 @@ type Result struct {
 	Replay string
 	// RecordError is the first failure to write a replay or a report.
 	RecordError error
+
+	// Players says who played in which slot. A slot that changed hands appears
+	// once for each holder.
+	Players []PlayerResult
+	// World is a JSON object of the final world's plain fields, by name. It is nil
+	// if none can be trusted.
+	World json.RawMessage
+	// Basis says on whose word World rests, and Witnesses is how many machines
+	// vouched for it.
+	Basis     Basis
+	Witnesses int
+	// Snapshot is the referee's whole final world, for sim.Decode. It is nil
+	// without a referee, and is neither in the result's file nor posted.
+	Snapshot []byte `json:"-"`
 }
+
+// PlayerResult is one player's stay in a slot.
+type PlayerResult struct {
+	// Slot is where the player sat.
+	Slot int
+	// ID is the ticket's Player, and is empty on a server that checks nobody.
+	ID string
+	// Joined and Left are the ticks at which the player came and went. Left is 0
+	// for one who stayed to the end.
+	Joined, Left int64
+	// Reason says why the player left.
+	Reason string
+}
+
+// Basis says on whose word a result's world rests.
+type Basis string
+
+// The bases. Machines are counted, not players, and only those present at the end.
+const (
+	BasisReferee   Basis = "referee"   // the server ran the game itself
+	BasisUnanimous Basis = "unanimous" // several machines, and all agreed
+	BasisMajority  Basis = "majority"  // more than half of the machines agreed
+	BasisAlone     Basis = "alone"     // the only machine that was left
+	BasisNone      Basis = "none"      // nobody's: there is no world
+)
 
 // Desync is one disagreement about the world.
 type Desync struct {
@@ -57,6 +98,7 @@ func (h *host) conclude(end wire.Result, recordError error) {
 		return
 	}
 	r := Result{
+		Match: rand.Text(), Basis: BasisNone,
 		Room: h.name, Outcome: Outcome(end.Outcome.String()), Reason: end.Reason,
 		Ticks: end.Tick, Agreed: end.Agreed, Checksum: end.Checksum,
 		Replay: h.files.Replay(), RecordError: recordError,
@@ -64,17 +106,5 @@ func (h *host) conclude(end wire.Result, recordError error) {
 	for _, d := range end.Desyncs {
 		r.Desyncs = append(r.Desyncs, Desync{Tick: d.Tick, Slots: d.Slots, Report: h.files.ReportOf(d.Tick)})
 	}
-	h.server.metrics.matches.WithLabelValues(string(r.Outcome)).Inc()
-	h.log.Info("match ended", "outcome", string(r.Outcome), "reason", r.Reason, "ticks", r.Ticks,
-		"agreed", r.Agreed, "checksum", fmt.Sprintf("%016x", r.Checksum), "desyncs", len(r.Desyncs), "replay", r.Replay)
-	if h.server.config.OnResult == nil {
-		return
-	}
-	defer func() {
-		if v := recover(); v != nil {
-			h.log.Error("OnResult panicked", "panic", v, "stack", string(debug.Stack()))
-		}
-	}()
-	h.server.log.Flush() // the program may exit there
-	h.server.config.OnResult(r)
+	h.server.publish(r)
 }

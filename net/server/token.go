@@ -5,26 +5,13 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/golang-jwt/jwt/v5"
 
 	"github.com/lockstep/lockstep/net/internal/secret"
+	"github.com/lockstep/lockstep/net/internal/wire"
 )
-
-// Ticket is what a client is admitted to.
-type Ticket struct {
-	// Room is the only room that the client may join. [Config.Admit] may leave it
-	// empty to allow the one that was asked for.
-	Room string
-	// Player identifies the person, in up to 128 bytes. One player has at most one
-	// slot in a room, and can take it back after a crash. It appears in the log.
-	Player string
-	// Spectator allows the client only to watch.
-	Spectator bool
-	// Audience is for [NewToken], and names the servers that the token is meant
-	// for. See [Config.TokenAudience].
-	Audience string
-}
 
 const (
 	minKeySize    = 32
@@ -39,6 +26,11 @@ const notBeforeLeeway = 30 * time.Second
 type claims struct {
 	Room string `json:"room"`
 	Role string `json:"role"`
+	// These have a prefix because a backend's tokens may use the bare names for
+	// something else: in OpenID Connect, profile is the address of a web page.
+	Slot         *int   `json:"lockstep_slot,omitempty"`
+	LocalPlayers int    `json:"lockstep_local_players,omitempty"`
+	Profile      string `json:"lockstep_profile,omitempty"`
 	jwt.RegisteredClaims
 }
 
@@ -52,8 +44,10 @@ func (c claims) GetNotBefore() (*jwt.NumericDate, error) {
 
 // NewToken returns a join token for a server whose [Config.TokenKey] is key. It
 // is a JWT signed with HS256, with the claims room, sub (the player), role
-// ("player" or "spectator"), exp and perhaps aud, which any JWT library can make
-// as well.
+// ("player" or "spectator"), exp and perhaps aud, lockstep_slot,
+// lockstep_local_players and lockstep_profile, which any JWT library can make as
+// well. A token may have 8 KiB, which a large profile exceeds if JSON must escape
+// much of it; that is an error.
 func NewToken(key []byte, t Ticket, expires time.Time) (string, error) {
 	if err := checkKey(key); err != nil {
 		return "", err
@@ -61,7 +55,13 @@ func NewToken(key []byte, t Ticket, expires time.Time) (string, error) {
 	if err := t.check(); err != nil {
 		return "", err
 	}
-	c := claims{Room: t.Room, Role: rolePlayer}
+	if !utf8.ValidString(t.Profile) {
+		return "", errors.New("the profile is not UTF-8, so a token cannot carry it; encode it as text")
+	}
+	c := claims{Room: t.Room, Role: rolePlayer, LocalPlayers: t.LocalPlayers, Profile: t.Profile}
+	if t.FixedSlot {
+		c.Slot = &t.Slot
+	}
 	if t.Spectator {
 		c.Role = roleSpectator
 	}
@@ -69,7 +69,11 @@ func NewToken(key []byte, t Ticket, expires time.Time) (string, error) {
 		c.Audience = jwt.ClaimStrings{t.Audience}
 	}
 	c.Subject, c.ExpiresAt = t.Player, jwt.NewNumericDate(expires)
-	return jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(key)
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, c).SignedString(key)
+	if len(token) > wire.MaxToken {
+		return "", fmt.Errorf("the token would have %d bytes, and a client can send %d; shorten the profile, in which quotes, control characters and <, > and & count several times", len(token), wire.MaxToken)
+	}
+	return token, err
 }
 
 // ReadKeyFile returns the token key in a text file: its characters as they are,
@@ -89,13 +93,6 @@ func checkKey(key []byte) error {
 		return fmt.Errorf("the token key has %d bytes and needs at least %d; `openssl rand -hex 32` makes one", len(key), minKeySize)
 	}
 	return nil
-}
-
-func (t *Ticket) check() error {
-	if err := checkName("room", t.Room); err != nil {
-		return err
-	}
-	return checkName("player", t.Player)
 }
 
 // readToken returns a valid token's ticket. Its errors quote nothing of the token.
@@ -123,7 +120,10 @@ func (config *Config) readToken(token string, now time.Time) (Ticket, error) {
 	case c.Role != rolePlayer && c.Role != roleSpectator:
 		return Ticket{}, fmt.Errorf("the token's role is neither %q nor %q", rolePlayer, roleSpectator)
 	}
-	t := Ticket{Room: c.Room, Player: c.Subject, Spectator: c.Role == roleSpectator}
+	t := Ticket{Room: c.Room, Player: c.Subject, Spectator: c.Role == roleSpectator, LocalPlayers: c.LocalPlayers, Profile: c.Profile}
+	if c.Slot != nil {
+		t.Slot, t.FixedSlot = *c.Slot, true
+	}
 	if err := t.check(); err != nil {
 		return Ticket{}, fmt.Errorf("in the token, %w", err)
 	}

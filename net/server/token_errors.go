@@ -48,7 +48,8 @@ func mistypedClaim(token string) (name, want string) {
 		return "", ""
 	}
 	for _, kind := range []struct{ names, want string }{
-		{"room sub role iss jti", "a string"},
+		{"room sub role iss jti lockstep_profile", "a string"},
+		{"lockstep_slot lockstep_local_players", "a small whole number"},
 		{"exp nbf iat", "a number of Unix seconds"},
 		{"aud", "a string or a list of strings"},
 	} {
