@@ -9,10 +9,10 @@
 package replays
 
 import (
-	"bytes"
 	"io"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	"github.com/lockstep/lockstep/sim"
 )
@@ -69,10 +69,9 @@ type Info struct {
 func (f *File) Info() Info {
 	h := &f.file.Header
 	info := Info{
-		Game: h.Game.Name, Version: h.Game.Version, TickRate: h.Game.TickRate, Match: sim.Match(h.Setup),
+		Game: h.Game.Name, Version: h.Game.Version, TickRate: h.Game.TickRate, Match: bind.Match(h.Setup),
 		Label: h.Label, FirstTick: h.FirstTick, LastTick: f.file.LastTick, Cut: f.file.Cut,
 	}
-	info.Match.Settings = bytes.Clone(h.Setup.Settings)
 	if h.Recorded != 0 {
 		info.Recorded = time.Unix(h.Recorded, 0)
 	}

@@ -30,7 +30,7 @@ func NewWriter[W any, I comparable](w io.Writer, g sim.Game[W, I], m sim.Match) 
 	if err != nil {
 		return nil, err
 	}
-	file, err := replayfile.NewWriter(w, replayfile.Header{Game: game.Game, Setup: match.Setup(m)})
+	file, err := replayfile.NewWriter(w, replayfile.Header{Game: game.Game, Setup: bind.Setup(m)})
 	if err != nil {
 		return nil, err
 	}

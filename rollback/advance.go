@@ -82,6 +82,7 @@ func (s *Session[W, I]) step() bool {
 	}
 	if !over {
 		copyTick(&s.scratch, &f.used) // the game may write to its tick
+		s.scratch.Data = s.data
 		var err error
 		if over, err = bind.Step(&s.game, s.live, &s.scratch); err != nil {
 			s.history.dropFrom(tick)

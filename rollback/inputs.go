@@ -15,15 +15,33 @@ const localTicks = 2 * maxWindow
 // inputs knows what to simulate each unverified tick with.
 type inputs[I comparable] struct {
 	confirmed ring.Ring[sim.Tick[I]]
-	last      sim.Tick[I] // the newest confirmed tick; no players before the first
-	slot      int
-	local     []localInput[I]
+	last      sim.Tick[I]       // the newest confirmed tick; no players before the first
+	local     []*localInputs[I] // by slot; nil for a slot that was never given an input
 	guess     func(last I, ahead int) I
 }
+
+// localInputs are one slot's, each at its tick modulo localTicks.
+type localInputs[I comparable] [localTicks]localInput[I]
 
 type localInput[I comparable] struct {
 	tick  int64
 	input I
+}
+
+func (in *inputs[I]) setLocal(slot int, tick int64, input I) {
+	if in.local[slot] == nil {
+		in.local[slot] = new(localInputs[I])
+	}
+	in.local[slot][tick%localTicks] = localInput[I]{tick, input}
+}
+
+// forgetLocal keeps the memory, since a game may rewind on every frame.
+func (in *inputs[I]) forgetLocal() {
+	for _, local := range in.local {
+		if local != nil {
+			clear(local[:])
+		}
+	}
 }
 
 func (in *inputs[I]) newest() int64 { return in.confirmed.End - 1 }
@@ -55,12 +73,12 @@ func (in *inputs[I]) fill(dst *sim.Tick[I], tick int64) bool {
 		Players: append(dst.Players[:0], in.last.Players...), Commands: dst.Commands[:0],
 	}
 	for slot := range dst.Players {
-		p := &dst.Players[slot]
+		p, local := &dst.Players[slot], in.local[slot]
 		p.Change = sim.Unchanged
 		switch {
 		case !p.Present:
-		case slot == in.slot && in.local[tick%localTicks].tick == tick:
-			p.Input, p.Replaced = in.local[tick%localTicks].input, false
+		case local != nil && local[tick%localTicks].tick == tick:
+			p.Input, p.Replaced = local[tick%localTicks].input, false
 		case in.guess != nil && !p.Replaced:
 			var err error
 			if p.Input, err = bind.Predict(in.guess, p.Input, ahead, tick); err != nil {
@@ -75,12 +93,13 @@ func copyTick[I comparable](dst, src *sim.Tick[I]) {
 	*dst = sim.Tick[I]{
 		Number: src.Number, Paused: src.Paused, Resumed: src.Resumed,
 		Players: append(dst.Players[:0], src.Players...), Commands: append(dst.Commands[:0], src.Commands...),
+		Profiles: bind.Profiles[sim.Profile](src.Profiles, len(src.Players)),
 	}
 }
 
 // sameTick reports whether a step cannot tell a from b. Only confirmed ticks
-// have commands, and those never change, so it is enough to count them.
+// have commands and profiles, and those never change, so it is enough to count them.
 func sameTick[I comparable](a, b *sim.Tick[I]) bool {
 	return a.Paused == b.Paused && a.Resumed == b.Resumed &&
-		len(a.Commands) == len(b.Commands) && slices.Equal(a.Players, b.Players)
+		len(a.Profiles) == len(b.Profiles) && len(a.Commands) == len(b.Commands) && slices.Equal(a.Players, b.Players)
 }

@@ -43,6 +43,7 @@ type Session[W any, I comparable] struct {
 	plan   *state.Plan[W]
 	config Config
 	slots  int
+	data   sim.Data
 
 	live     *W // Step always runs on this world; history holds its snapshots
 	history  history[W, I]
@@ -59,12 +60,16 @@ type Session[W any, I comparable] struct {
 	checksums []uint64
 }
 
-// New returns a session at tick 0.
+// New returns a session at tick 0. It loads the game's data, unless m has it.
 func New[W any, I comparable](g sim.Game[W, I], m sim.Match, c Config) (*Session[W, I], error) {
 	if err := g.Validate(); err != nil {
 		return nil, err
 	}
-	live, over, err := bind.Init(&g, m)
+	setup := bind.Setup(m)
+	if err := setup.LoadData(bind.Loader(&g)); err != nil {
+		return nil, err
+	}
+	live, over, err := bind.Init(&g, setup)
 	switch {
 	case err != nil:
 		return nil, err
@@ -77,8 +82,8 @@ func New[W any, I comparable](g sim.Game[W, I], m sim.Match, c Config) (*Session
 	}
 	c.KeepBytes = cmp.Or(c.KeepBytes, defaultKeepBytes)
 	plan, _ := state.For[W]() // validated above
-	s := &Session[W, I]{game: g, plan: plan, config: c, slots: m.Slots, live: live, shown: plan.NewLender()}
-	s.inputs = inputs[I]{slot: c.Slot, guess: g.Predict, local: make([]localInput[I], localTicks)}
+	s := &Session[W, I]{game: g, plan: plan, config: c, slots: m.Slots, data: sim.Data(setup.Data), live: live, shown: plan.NewLender()}
+	s.inputs = inputs[I]{guess: g.Predict, local: make([]*localInputs[I], m.Slots)}
 	s.restart(0, over)
 	return s, nil
 }
@@ -120,7 +125,7 @@ func (s *Session[W, I]) Rewind(tick int64, snapshot []byte, checksum uint64) err
 	if err := s.Load(tick, snapshot, checksum); err != nil {
 		return err
 	}
-	clear(s.inputs.local)
+	s.inputs.forgetLocal()
 	for _, watcher := range s.watchers {
 		watcher.rewind(tick)
 	}
@@ -141,20 +146,33 @@ func (s *Session[W, I]) restart(tick int64, over bool) {
 // SetInput gives the local player's input for a tick. A tick without one is
 // predicted like a remote player's.
 func (s *Session[W, I]) SetInput(tick int64, in I) {
+	if s.config.Slot >= 0 {
+		s.SetInputOf(s.config.Slot, tick, in)
+	}
+}
+
+// SetInputOf is [Session.SetInput] for any slot, so that several players can
+// share a machine. It panics if the match has no such slot.
+func (s *Session[W, I]) SetInputOf(slot int, tick int64, in I) {
+	if slot < 0 || slot >= s.slots {
+		panic(fmt.Sprintf("rollback: an input for slot %d, in a match of %d slots", slot, s.slots))
+	}
 	if tick > s.Confirmed() {
-		s.inputs.local[tick%localTicks] = localInput[I]{tick, in}
+		s.inputs.setLocal(slot, tick, in)
 		s.recheck = s.recheck || tick <= s.Tick()
 	}
 }
 
 // Confirm queues the tick after [Session.Confirmed]. It copies t, but for the
-// data of its commands, which must not change afterwards.
+// data of its commands, which must not change afterwards. t.Data is ignored.
 func (s *Session[W, I]) Confirm(t *sim.Tick[I]) error {
 	switch {
 	case t.Number != s.Confirmed()+1:
 		return fmt.Errorf("tick %d cannot be confirmed after tick %d", t.Number, s.Confirmed())
 	case len(t.Players) != s.slots:
 		return fmt.Errorf("tick %d has %d players, and the match has %d slots", t.Number, len(t.Players), s.slots)
+	case len(t.Profiles) > s.slots:
+		return fmt.Errorf("tick %d has %d profiles, and the match has %d slots", t.Number, len(t.Profiles), s.slots)
 	}
 	s.inputs.confirm(t)
 	s.recheck, s.blocked = true, false

@@ -22,9 +22,14 @@ type Game[W any, I comparable] struct {
 	// TickRate is the number of ticks per second, from 1 to 240.
 	TickRate int
 
-	// DataHash, if the game reads data from outside the world (maps, unit
-	// tables), is a hash of that data.
+	// DataHash, if the game reads data from outside the world that is the same
+	// in every match (unit tables), is a hash of that data.
 	DataHash uint64
+
+	// Load, if set, returns the read-only data that a match's settings call for,
+	// such as a map. It is the Load method of a [Loader]. Init and Step are handed
+	// the data, and its hash is checked for each match.
+	Load func(settings []byte) (Data, error)
 
 	// Init turns the zero world into the world of tick 0. It may be nil.
 	Init func(w *W, m Match)
@@ -53,4 +58,10 @@ type Match struct {
 	// Settings are the game's own bytes, such as a map name. They come from
 	// whoever made the room, so Init must accept any value.
 	Settings []byte
+	// Profiles are those of the players who start the match. It has one entry per
+	// slot, or is nil if nobody has one; [Match.Profile] is safe either way.
+	Profiles []Profile
+	// Data is what Game.Load made of the settings. The engine loads it if it is
+	// not there.
+	Data Data
 }

@@ -11,6 +11,14 @@ type Tick[I comparable] struct {
 	// Commands are applied on this tick, in this order, and on no other.
 	Commands []Command
 
+	// Profiles is nil unless a player with a profile joins late on this tick, and
+	// then has one entry per slot; [Tick.Profile] is safe either way. A predicted
+	// tick has none.
+	Profiles []Profile
+
+	// Data is that of the [Match]. The engine sets it before each Step.
+	Data Data
+
 	// Paused marks the last tick before a pause and Resumed the first one
 	// after it. No tick passes in between.
 	Paused, Resumed bool

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/replays"
 	"github.com/lockstep/lockstep/sim"
@@ -53,7 +52,7 @@ func record[W any, I comparable](g sim.Game[W, I], s Script[W, I], path string) 
 	if err != nil {
 		return err
 	}
-	w, err := runner.Start(match.Setup(s.Match))
+	w, err := runner.Start(bind.Setup(s.Match))
 	if err != nil {
 		return err
 	}

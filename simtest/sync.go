@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/world/inspect"
 	"github.com/lockstep/lockstep/sim"
 )
@@ -86,7 +87,7 @@ type stage struct {
 }
 
 func newChecker[W any, I comparable](runner *match.Runner, m sim.Match) (*checker, error) {
-	c := &checker{runner: runner, setup: match.Setup(m), emptySomeCaches: cacheEmptier[W, I](m.Seed)}
+	c := &checker{runner: runner, setup: bind.Setup(m), emptySomeCaches: cacheEmptier[W, I](m.Seed)}
 	return c, c.start()
 }
 
@@ -125,7 +126,7 @@ func (c *checker) check(p played) error {
 	r.snapshot = c.straight.CopyTo(spare)
 	c.recent = append(c.recent, r)
 
-	decoded, err := c.runner.Load(c.setup, previous.world())
+	decoded, err := c.runner.Decode(c.setup, previous.world())
 	if err != nil {
 		return fmt.Errorf("tick %d: the world cannot be decoded: %w", t.Number-1, err)
 	}

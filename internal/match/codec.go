@@ -54,7 +54,7 @@ func unpackName(r *pack.Reader, what string) string {
 	return s
 }
 
-// Pack writes s.
+// Pack writes the seed, slots and settings of s.
 func (s *Setup) Pack(w *pack.Writer) {
 	w.Array(3)
 	w.Uint64(s.Seed)
@@ -62,9 +62,10 @@ func (s *Setup) Pack(w *pack.Writer) {
 	w.Bytes(s.Settings)
 }
 
-// Unpack reads s.
+// Unpack reads what Pack wrote, and clears the rest of s.
 func (s *Setup) Unpack(r *pack.Reader) {
 	r.Fields("setup", 3)
+	*s = Setup{}
 	s.Seed = r.Uint64()
 	s.Slots = r.Int("number of slots", 1, MaxSlots)
 	s.Settings = bytes.Clone(r.Bytes("settings", MaxSettingsSize))

@@ -27,7 +27,7 @@ func (t *Tick) Unpack(r *pack.Reader, slots, inputSize int) {
 	t.UnpackEvents(r, slots)
 }
 
-// PackEvents writes all of t but its number and its inputs.
+// PackEvents writes all of t but its number, its inputs and its profiles.
 func (t *Tick) PackEvents(w *pack.Writer) {
 	w.Array(9)
 	for _, mask := range [...]uint64{t.Present, t.Replaced, t.Joined, t.Left, t.Dropped, t.Rejoined} {
@@ -50,7 +50,7 @@ func (t *Tick) UnpackEvents(r *pack.Reader, slots int) {
 		*mask = r.Uint64()
 	}
 	t.Paused, t.Resumed = r.Bool(), r.Bool()
-	t.Commands = t.Commands[:0]
+	t.Commands, t.Profiles = t.Commands[:0], nil
 	for n := r.Array("commands", MaxCommands); n > 0 && r.Err() == nil; n-- {
 		r.Fields("command", 2)
 		slot := r.Int("slot of a command", 0, slots-1)
@@ -61,13 +61,16 @@ func (t *Tick) UnpackEvents(r *pack.Reader, slots int) {
 	}
 }
 
-// CheckEvents reports whether UnpackEvents would refuse t's masks or commands.
+// CheckEvents reports whether a reader would refuse t's masks, commands or profiles.
 func (t *Tick) CheckEvents(slots int) error {
 	if (t.Present|t.Replaced|t.Joined|t.Left|t.Dropped|t.Rejoined)>>slots != 0 {
 		return fmt.Errorf("tick %d names a slot beyond the match's %d", t.Number, slots)
 	}
 	if t.Joined&t.Left|t.Dropped&t.Rejoined|(t.Joined|t.Left)&(t.Dropped|t.Rejoined) != 0 {
 		return fmt.Errorf("tick %d changes a slot twice", t.Number)
+	}
+	if err := CheckProfiles(t.Profiles, slots); err != nil {
+		return fmt.Errorf("tick %d: %w", t.Number, err)
 	}
 	var size int64
 	for _, c := range t.Commands {

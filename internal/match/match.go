@@ -3,7 +3,10 @@
 // must work without the game's code. Package bind connects it to a typed game.
 package match
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Limits that every peer and file shares.
 const (
@@ -46,11 +49,17 @@ func (g *Game) Mismatch(other *Game) error {
 	return nil
 }
 
-// Setup is the untyped sim.Match, and converts to it.
+// Setup is the untyped sim.Match. Package bind converts between them.
 type Setup struct {
 	Seed     uint64
 	Slots    int
 	Settings []byte
+
+	// Pack and Unpack leave out the fields below.
+
+	Profiles []Profile // of the starters, by slot; nil if nobody has one
+	DataHash uint64    // that the game's data must have; 0 if unknown, or without a loader
+	Data     Data      // zero until it is loaded; it never leaves the process
 }
 
 // Tick is one confirmed tick. Bit n of a mask stands for slot n.
@@ -62,6 +71,10 @@ type Tick struct {
 	Paused, Resumed                 bool
 	Inputs                          []byte // Slots × InputSize; zero for absent slots
 	Commands                        []Command
+
+	// Profiles are by slot, and nil unless a player with one joins late on this
+	// tick. Pack and PackEvents leave them out.
+	Profiles []Profile
 }
 
 // Command is the untyped sim.Command. Data never changes, so ticks share it.
@@ -70,9 +83,10 @@ type Command struct {
 	Data []byte
 }
 
-// Set makes t a copy of src, in t's own storage.
+// Set makes t a copy of src, in t's own storage. It allocates only to grow
+// that, and for profiles.
 func (t *Tick) Set(src *Tick) {
 	inputs, commands := append(t.Inputs[:0], src.Inputs...), append(t.Commands[:0], src.Commands...)
 	*t = *src
-	t.Inputs, t.Commands = inputs, commands
+	t.Inputs, t.Commands, t.Profiles = inputs, commands, slices.Clone(src.Profiles)
 }

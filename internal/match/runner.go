@@ -3,10 +3,15 @@ package match
 // Runner is a game with its code linked in and its types hidden.
 type Runner struct {
 	Game Game
-	// Start returns the world of tick 0. A panic in Init is an error.
+	// Load returns the game's read-only data for some settings, and is nil for a
+	// game without a loader. It may block, is safe for concurrent use, and
+	// remembers its last few results. A panic in the loader is an error.
+	Load func(settings []byte) (Data, error)
+	// Start returns the world of tick 0. A panic in Init is an error. Like
+	// Decode, it first does what Setup.LoadData does.
 	Start func(Setup) (World, error)
-	// Load returns the world of a snapshot, after checking it.
-	Load func(setup Setup, snapshot []byte) (World, error)
+	// Decode returns the world of a snapshot, after checking it.
+	Decode func(setup Setup, snapshot []byte) (World, error)
 }
 
 // World is one world of a linked game. It is not safe for concurrent use.
@@ -20,6 +25,8 @@ type World interface {
 	// and reports a write that escaped tracking.
 	Audit(tick int64) error
 	Encode() []byte
+	// Fields returns the plain fields as canonical JSON.
+	Fields() []byte
 	Over() bool
 	// CopyTo snapshots the world into dst, a world of the same Runner or nil,
 	// and returns it.

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/net/internal/peer"
 	"github.com/lockstep/lockstep/rollback"
 	"github.com/lockstep/lockstep/sim"
@@ -118,9 +119,7 @@ func (c *Client[W, I]) Slot() int {
 func (c *Client[W, I]) Match() sim.Match {
 	c.driver.lock()
 	defer c.driver.unlock()
-	m := sim.Match(c.peer.Setup())
-	m.Settings = slices.Clone(m.Settings)
-	return m
+	return bind.Match(c.peer.Setup())
 }
 
 // Stats returns the figures for an overlay. It does not allocate.

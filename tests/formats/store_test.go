@@ -59,7 +59,7 @@ func untyped(t *testing.T, n int64) (tick match.Tick) {
 // makeReplay stores one keyframe at once, and one after later ticks.
 func makeReplay(t *testing.T) []byte {
 	var file bytes.Buffer
-	w, err := replayfile.NewWriter(&file, replayfile.Header{Game: runner(t).Game, Setup: match.Setup(setup), Label: "stored", Recorded: 1_700_000_000})
+	w, err := replayfile.NewWriter(&file, replayfile.Header{Game: runner(t).Game, Setup: bind.Setup(setup), Label: "stored", Recorded: 1_700_000_000})
 	rt.Check(t, err)
 	world := worldAt(0)
 	for n := int64(1); n <= lastTick; n++ {
@@ -87,7 +87,7 @@ func makeReport(t *testing.T) []byte {
 		return match.Peer{Slot: slot, Platform: match.Platform{OS: os, Arch: arch, GoVersion: "go1.26.0", Build: "v1.0.0"}}
 	}
 	return rt.ReportFile(t, &match.Report{
-		Game: runner(t).Game, Setup: match.Setup(setup), Tick: badTick, Verdict: match.ByReferee,
+		Game: runner(t).Game, Setup: bind.Setup(setup), Tick: badTick, Verdict: match.ByReferee,
 		AgreedTick: badTick - 2, Agreed: sim.Encode(worldAt(badTick - 2)),
 		Ticks: []match.Tick{untyped(t, badTick-1), untyped(t, badTick)},
 		Sides: []match.Side{

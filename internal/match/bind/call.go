@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"bytes"
 	"fmt"
 	"runtime/debug"
 
@@ -10,16 +9,18 @@ import (
 	"github.com/lockstep/lockstep/sim"
 )
 
-// Init returns the world of tick 0, and whether it is over.
-func Init[W any, I comparable](g *sim.Game[W, I], m sim.Match) (w *W, over bool, err error) {
-	if m.Slots < 1 || m.Slots > match.MaxSlots {
-		return nil, false, fmt.Errorf("Match.Slots is %d; use 1 to %d", m.Slots, match.MaxSlots)
+// Init returns the world of tick 0, and whether it is over. The data of s is loaded.
+func Init[W any, I comparable](g *sim.Game[W, I], s match.Setup) (w *W, over bool, err error) {
+	if s.Slots < 1 || s.Slots > match.MaxSlots {
+		return nil, false, fmt.Errorf("Match.Slots is %d; use 1 to %d", s.Slots, match.MaxSlots)
+	}
+	if err := match.CheckProfiles(s.Profiles, s.Slots); err != nil {
+		return nil, false, fmt.Errorf("Match.Profiles: %w", err)
 	}
 	defer catch(0, &err)
 	w = new(W)
 	if g.Init != nil {
-		m.Settings = bytes.Clone(m.Settings)
-		g.Init(w, m)
+		g.Init(w, Match(s))
 	}
 	return w, g.Over != nil && g.Over(w), nil
 }

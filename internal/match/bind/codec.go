@@ -8,7 +8,8 @@ import (
 	"github.com/lockstep/lockstep/sim"
 )
 
-// Codec converts inputs and ticks. It allocates only to grow its destination.
+// Codec converts inputs and ticks. It allocates only to grow its destination,
+// and for profiles.
 type Codec[I comparable] struct{ input *state.Input[I] }
 
 // NewCodec returns the codec of I, or why I cannot be an input.
@@ -37,6 +38,7 @@ func (c *Codec[I]) Tick(dst *sim.Tick[I], src *match.Tick, slots int) {
 	*dst = sim.Tick[I]{
 		Number: src.Number, Paused: src.Paused, Resumed: src.Resumed,
 		Players: dst.Players[:0], Commands: dst.Commands[:0],
+		Profiles: Profiles[sim.Profile](src.Profiles, slots),
 	}
 	for slot := range slots {
 		bit := uint64(1) << slot
@@ -66,6 +68,7 @@ func (c *Codec[I]) Untyped(dst *match.Tick, src *sim.Tick[I]) {
 	*dst = match.Tick{
 		Number: src.Number, Paused: src.Paused, Resumed: src.Resumed,
 		Inputs: dst.Inputs[:0], Commands: dst.Commands[:0],
+		Profiles: Profiles[match.Profile](src.Profiles, len(src.Players)),
 	}
 	for slot, p := range src.Players {
 		bit := uint64(1) << slot

@@ -75,7 +75,7 @@ func worldBefore(ctx context.Context, r *match.Report, game *match.Runner) (w ma
 	needed := r.Tick - r.AgreedTick
 	switch held := int64(len(r.Ticks)); {
 	case len(r.Agreed) > 0 && needed > 0 && needed <= held:
-		w, err = game.Load(r.Setup, r.Agreed)
+		w, err = game.Decode(r.Setup, r.Agreed)
 	case held == r.Tick:
 		needed = held
 		w, err = game.Start(r.Setup)

@@ -153,7 +153,7 @@ func (v *verifier) keyframe(tick int64, snapshot []byte) error {
 }
 
 func loadKeyframe(game *match.Runner, setup match.Setup, tick int64, snapshot []byte) (match.World, error) {
-	world, err := game.Load(setup, snapshot)
+	world, err := game.Decode(setup, snapshot)
 	if err != nil {
 		return nil, fmt.Errorf("the keyframe of tick %d: %w", tick, err)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/rollback"
@@ -112,7 +113,7 @@ func (p *Peer[W, I]) pace() stride {
 
 func (p *Peer[W, I]) open() (err error) {
 	c := rollback.Config{Slot: p.welcome.Slot, Window: p.config.Window, KeepBytes: p.config.KeepBytes}
-	if p.session, err = rollback.New(p.game, sim.Match(p.welcome.Setup), c); err != nil {
+	if p.session, err = rollback.New(p.game, bind.Match(p.welcome.Setup), c); err != nil {
 		return err
 	}
 	for _, w := range p.watchers {
