@@ -27,7 +27,8 @@ type Cache[T any] struct{ s store.Cache[T] }
 // has returned to, so one that finds no change must not write what they read.
 // Update must not call Get on the same cache. If it panics, the cache is emptied.
 //
-// Do not keep the pointer beyond the tick or the frame.
+// Do not keep the pointer beyond the tick or the frame, nor a slice of the value
+// beyond the next update: what it holds then depends on the cache's past.
 func (c *Cache[T]) Get(update func(*T)) *T { return c.s.Get(update) }
 
 // Pool lends working memory, such as the open list of a search, to queries that

@@ -2,6 +2,7 @@ package ecs_test
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 	"testing"
 
@@ -202,5 +203,30 @@ func TestAWarmCacheAllocatesNothing(t *testing.T) {
 		l.balance(0)
 	}); n != 0 {
 		t.Errorf("%v allocations", n)
+	}
+}
+
+// Games will copy the manual's index, so it has to stand up to ordinary use.
+func TestTheManualsIndexLetsALoopMoveWhatItFound(t *testing.T) {
+	var b Board
+	var want []ecs.Entity
+	for range 3 {
+		e := b.Entities.Spawn()
+		b.Tiles.Put(e, Tile{})
+		want = append(want, e)
+	}
+	for x := range int32(10) {
+		var moved []ecs.Entity
+		for _, e := range b.AppendOn(nil, Tile{X: x}) {
+			moved = append(moved, e)
+			b.Tiles.Put(e, Tile{X: x + 1})
+			b.AppendOn(nil, Tile{X: x + 1})
+		}
+		if !slices.Equal(moved, want) {
+			t.Fatalf("moved %v from tile %d, want %v", moved, x, want)
+		}
+	}
+	if tiles := len(b.byTile.Get(nil).pieces); tiles != 1 {
+		t.Errorf("the index has %d tiles, and the pieces stand on one", tiles)
 	}
 }

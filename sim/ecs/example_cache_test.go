@@ -22,20 +22,24 @@ type tileIndex struct {
 	pieces map[Tile][]ecs.Entity // sorted, so that the order of changes leaves no trace
 }
 
-// On returns the pieces on a tile.
-func (b *Board) On(t Tile) []ecs.Entity {
+// AppendOn appends the pieces on a tile. It copies them, since the next update
+// changes the index's own slice.
+func (b *Board) AppendOn(dst []ecs.Entity, t Tile) []ecs.Entity {
 	index := b.byTile.Get(func(x *tileIndex) {
 		if x.pieces == nil {
 			x.pieces = map[Tile][]ecs.Entity{}
 		}
 		x.seen.Update(&b.Tiles, x.remove, x.add)
 	})
-	return index.pieces[t]
+	return append(dst, index.pieces[t]...)
 }
 
 func (x *tileIndex) remove(_ int, e ecs.Entity, t Tile) {
 	i, _ := slices.BinarySearchFunc(x.pieces[t], e, byBits)
 	x.pieces[t] = slices.Delete(x.pieces[t], i, i+1)
+	if len(x.pieces[t]) == 0 {
+		delete(x.pieces, t) // or the map would grow with every tile ever visited
+	}
 }
 
 func (x *tileIndex) add(_ int, e ecs.Entity, t Tile) {
@@ -53,10 +57,10 @@ func ExampleCache() {
 	sim.Copy(&saved, &board)
 
 	board.Tiles.Put(rook, Tile{0, 5})
-	fmt.Println(board.On(Tile{0, 5}))
+	fmt.Println(board.AppendOn(nil, Tile{0, 5}))
 
 	sim.Copy(&board, &saved) // a rollback
-	fmt.Println(board.On(Tile{0, 5}))
+	fmt.Println(board.AppendOn(nil, Tile{0, 5}))
 	// Output:
 	// [entity 0:0 entity 1:0]
 	// [entity 1:0]
