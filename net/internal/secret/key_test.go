@@ -26,6 +26,7 @@ func TestKeyIsTheSameOrRefusedWithTheCause(t *testing.T) {
 		"two lines":                 {contents: key + "\n" + key + "\n", want: key + "\n" + key},
 		"words":                     {contents: "clé à\tmolette 鍵\n", want: "clé à\tmolette 鍵"},
 		"UTF-16":                    {contents: "\xff\xfe" + wide + "\x00", want: key},
+		"UTF-16 and a byte of LF":   {contents: "\xff\xfe" + wide + "\x00\n", want: key},
 		"two lines with CRLF":       {contents: key + "\r\n" + key + "\r\n", err: "carriage return that ends line 1"},
 		"space after a line":        {contents: key + " \n" + key, err: "ends in white space"},
 		"no-break space":            {contents: key + "\u00a0\n", err: "U+00A0"},

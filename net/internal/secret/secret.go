@@ -41,6 +41,11 @@ func read(path string) ([]byte, error) {
 	if len(b) > MaxFileSize {
 		return nil, fmt.Errorf("%s is larger than 1 MiB", path)
 	}
+	// UTF-16 can end its last line with a zero byte. A tool that wants a line feed
+	// at the end of every file then adds one, which is half a character.
+	if bytes.HasPrefix(b, []byte("\xff\xfe")) && bytes.HasSuffix(b, []byte("\n\x00\n")) {
+		b = b[:len(b)-1]
+	}
 	b, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), b)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
