@@ -204,3 +204,26 @@ func TestAFrameIsRightAfterARepair(t *testing.T) {
 		t.Errorf("the sum is %d", got)
 	}
 }
+
+func TestAFrameKeepsItsCachesWhateverWasAskedForFirst(t *testing.T) {
+	s := fieldSession(t, 2000, func(tick int64) (lo, hi int) { return int(tick), int(tick) + 1 }, func(*field) {})
+	values := func() [2]*survey {
+		previous, current := s.Worlds()
+		return [2]*survey{previous.surveyed(), current.surveyed()}
+	}
+	confirmAndAdvance(t, s, 0, 6)
+	want := values()
+
+	confirmAndAdvance(t, s, 0, 7)
+	old := s.World(2) // as for a donor's snapshot
+	if old.surveyed() == want[0] || old.surveyed() == want[1] || values() != want {
+		t.Error("an old world took the caches of the frame")
+	}
+
+	if err := s.Load(2, sim.Encode(old), sim.Checksum(old)); err != nil {
+		t.Fatal(err)
+	}
+	if _, current := s.Worlds(); current.surveyed() != want[1] {
+		t.Error("a load lost the caches of the frame")
+	}
+}
