@@ -1,11 +1,11 @@
 package netsim
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -32,9 +32,7 @@ type run[W any, I comparable] struct {
 	server   process
 	watchdog watchdog[W, I]
 	clients  []*Control[W, I]
-	// By slot: who was last admitted, who was there at the countdown, and who last joined.
-	seated, starters, holders [match.MaxSlots]*Control[W, I]
-	joins                     int64
+	joins    int64
 
 	// For tests.
 	onCue           []*Control[W, I] // these start when the test says
@@ -80,15 +78,8 @@ func newRun[W any, I comparable](g sim.Game[W, I], c Config[W, I]) (*run[W, I], 
 			Record: func(t *match.Tick, checksum uint64, agreed bool) {
 				r.recorded, r.progressAt = appendRecord(r.recorded, t, checksum, agreed), r.clock.now
 			},
-			Report: func(report *match.Report) { r.reports = append(r.reports, report) },
-			Event:  r.event,
-			Started: func() {
-				for slot, c := range r.seated {
-					if c != nil && !c.gone {
-						r.starters[slot] = c
-					}
-				}
-			},
+			Report:   func(report *match.Report) { r.reports = append(r.reports, report) },
+			Event:    r.event,
 			Finished: func(result wire.Result) { r.result = &result },
 		},
 	}
@@ -137,16 +128,11 @@ func (r *run[W, I]) jobs(p *process) wire.Go {
 
 func (r *run[W, I]) event(e room.Event) {
 	var holder *Control[W, I]
+	if index, err := strconv.Atoi(e.Player); err == nil {
+		holder = r.clients[index]
+	}
 	if e.Kind == room.Joined {
-		// A starter who has quit joins all the same, and another may have its slot by now.
-		holder = r.seated[e.Slot]
-		if e.Tick == 1 {
-			holder = cmp.Or(r.starters[e.Slot], holder)
-		}
-		r.holders[e.Slot] = holder
 		r.tenures = append(r.tenures, tenure[W, I]{holder, e.Slot, e.Tick})
-	} else if e.Slot >= 0 {
-		holder = r.holders[e.Slot]
 	}
 	r.watchdog.sawEvent(e, holder)
 }
@@ -268,12 +254,10 @@ func (r *run[W, I]) greet(e *end, c *Control[W, I], message []byte) (conn *room.
 		r.joins++
 		var secret wire.Secret
 		binary.BigEndian.PutUint64(secret[:], uint64(r.joins))
-		conn, err = r.room.Join(r.clock.now, e, hello, room.Admission{Secret: secret})
+		conn, err = r.room.Join(r.clock.now, e, hello, room.Admission{Player: strconv.Itoa(c.index), Secret: secret})
 	}
 	if refusal, refused := err.(*wire.Error); refused {
 		e.Close(refusal.Code, refusal.Reason)
-	} else if conn.Slot() >= 0 {
-		r.seated[conn.Slot()] = c
 	}
 	return conn
 }

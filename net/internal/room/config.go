@@ -70,6 +70,7 @@ type Event struct {
 	Kind   EventKind
 	Tick   int64
 	Slot   int       // -1 for a spectator, or for nobody
+	Player string    // of Joined, Left, Dropped and Rejoined: another may have the slot by now
 	Code   wire.Code // of Kicked
 	Reason string
 }

@@ -165,7 +165,7 @@ func (r *Room) fillInput(t *match.Tick, s *seat) {
 func (r *Room) reportChanges(t *match.Tick) {
 	for kind, slots := range [...]uint64{Joined: t.Joined, Left: t.Left, Dropped: t.Dropped, Rejoined: t.Rejoined} {
 		for _, slot := range slotsOf(slots) {
-			r.event(Event{Kind: EventKind(kind), Tick: t.Number, Slot: slot})
+			r.event(Event{Kind: EventKind(kind), Tick: t.Number, Slot: slot, Player: r.roster.players[slot]})
 		}
 	}
 	if t.Paused {

@@ -22,13 +22,14 @@ type roster struct {
 	edition  int64      // rises with every change that clients must hear of
 
 	// What Step knows, by slot. In the countdown it is what tick 1 will say.
-	joined   uint64 // Joined, and not Left since
+	players  []string // the one who joined last
+	joined   uint64   // Joined, and not Left since
 	present  uint64
 	departed uint64 // has quit, and is yet to have Left
 }
 
 func newRoster(slots int) roster {
-	ro := roster{seats: make([]seat, slots)}
+	ro := roster{seats: make([]seat, slots), players: make([]string, slots)}
 	for slot := range ro.seats {
 		ro.seats[slot].slot = slot
 	}
@@ -98,6 +99,7 @@ func (ro *roster) start(ready func(*machine) bool) {
 		case s.state != wire.Waiting:
 		case ready(s.machine):
 			ro.fire(s, starts)
+			ro.players[i] = s.player
 		default:
 			ro.fire(s, missesStart)
 		}
@@ -122,7 +124,7 @@ func (ro *roster) stamp(t *match.Tick) {
 	ro.present, ro.joined = t.Present, ro.joined&^t.Left|t.Joined
 	for i := range ro.seats {
 		if s := &ro.seats[i]; s.state == wire.Playing && s.since == 0 {
-			s.since = t.Number
+			s.since, ro.players[i] = t.Number, s.player
 		}
 	}
 }
