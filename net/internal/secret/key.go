@@ -1,14 +1,16 @@
 package secret
 
 import (
+	"bytes"
 	"fmt"
 	"unicode"
 	"unicode/utf8"
 )
 
 // ReadKey is ReadFile for a key that is shared with another program. Every byte
-// of that counts, so text with a character that its owner cannot see is refused:
-// nobody can tell whether the other program's key has it too.
+// of that counts, so text with an invisible character at either end of a line, where
+// editors and clipboards leave them, is refused: nobody can tell whether the other
+// program's key has it too. One within a line is taken to be meant.
 func ReadKey(path string) ([]byte, error) {
 	key, err := read(path)
 	if err != nil || isRaw(key) {
@@ -17,19 +19,20 @@ func ReadKey(path string) ([]byte, error) {
 	if err := checkEncoding(path, key); err != nil {
 		return nil, err
 	}
-	line := 1
-	for i, r := range string(key) {
+	lines := bytes.Split(key, []byte("\n"))
+	for i, line := range lines {
+		first, _ := utf8.DecodeRune(line)
+		last, _ := utf8.DecodeLastRune(line)
 		switch {
-		case r == '\n' && (key[i-1] == ' ' || key[i-1] == '\t'):
-			return nil, fmt.Errorf("line %d of %s ends in white space, which would be part of the key; remove it", line, path)
-		case r == '\n':
-			line++
-		case r == '\r':
-			return nil, fmt.Errorf("%s has several lines, and the carriage return that ends line %d would be part of the key; save it with LF line ends, or use a key of one line", path, line)
-		case r == utf8.RuneError:
-			return nil, fmt.Errorf("line %d of %s is not valid Unicode; save it as UTF-8", line, path)
-		case r != '\t' && !unicode.IsPrint(r):
-			return nil, fmt.Errorf("line %d of %s has the invisible character %U, which would be part of the key; remove it", line, path, r)
+		case last == '\r':
+			return nil, fmt.Errorf("%s has several lines, and the carriage return that ends line %d would be part of the key; save it with LF line ends, or use a key of one line", path, i+1)
+		case bytes.HasSuffix(line, []byte("\ufffd")), last == utf8.RuneError && bytes.HasSuffix(line, []byte{0xa0}):
+			return nil, fmt.Errorf("line %d of %s is not valid Unicode; save it as UTF-8", i+1, path)
+		}
+		for _, r := range []rune{first, last} {
+			if r != '\t' && !unicode.IsPrint(r) {
+				return nil, fmt.Errorf("line %d of %s has the invisible character %U, which would be part of the key; remove it", i+1, path, r)
+			}
 		}
 	}
 	return key, nil
