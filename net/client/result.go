@@ -8,7 +8,7 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// Result is how a match ended, as the server told it.
+// Result is how a match ended, as the server told it and this client found it.
 type Result struct {
 	// Outcome says why it ended, and Reason may add to that.
 	Outcome Outcome
@@ -42,7 +42,7 @@ type Outcome string
 // The outcomes.
 const (
 	Completed Outcome = "completed" // the game was over, or its ticks were played
-	Undecided Outcome = "undecided" // nothing could settle a desync
+	Undecided Outcome = "undecided" // nothing could settle a desync, or confirm the last tick
 	Abandoned Outcome = "abandoned" // no player was left
 	Stopped   Outcome = "stopped"   // the server shut down
 	Crashed   Outcome = "crashed"   // the game panicked on the server

@@ -101,7 +101,11 @@ func (c *Control[W, I]) draw() {
 	}
 	c.steps = 0
 	c.frame, _ = c.peer.Update(c.local(), in) // the error stays in the peer
-	c.process.block(time.Duration(c.steps) * c.stepTime)
+	work := time.Duration(c.steps) * c.stepTime
+	if work >= 50*time.Millisecond || work > 0 && c.behind() > time.Second {
+		c.laboredAt = c.Now() + work
+	}
+	c.process.block(work)
 	c.run.watchdog.sawFrame(c)
 }
 

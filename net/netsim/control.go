@@ -33,7 +33,8 @@ type Control[W any, I comparable] struct {
 	frozenUntil    time.Duration
 	suspendedUntil time.Duration
 	stepTime       time.Duration
-	steps          int // of the latest frame
+	steps          int           // of the latest frame
+	laboredAt      time.Duration // the end of its latest slow frame
 	dialing        bool
 	drawn          bool
 
@@ -42,6 +43,7 @@ type Control[W any, I comparable] struct {
 	joined, present   bool       // as the ticks have said
 	gone, crashed     bool       // gone is also for one that left
 	lastPhase         wire.Phase // of the room, when the client was last seen going
+	unsupplied        bool       // when it was last seen, it needed a world that nobody could give
 	health            health
 	recorded          []record
 	sent              []sentCommand

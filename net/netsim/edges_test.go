@@ -336,3 +336,63 @@ func TestARoomNamesTheFeatureThatAClientLacks(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestASpectatorWhoseSnapshotIsDueAfterTheEndSeesTheRest(t *testing.T) {
+	c := config{Seed: 1, Ticks: 400, Clients: players(3, usualLink, 8)}
+	c.Clients[2].Spectate, c.Clients[2].SpectatorDelay, c.Clients[2].JoinAt = true, 50*time.Second, 3*time.Second
+	if s := judged(t, prepare(t, gameAt(20), c)).Clients[2]; !s.Finished {
+		t.Errorf("%+v", s)
+	}
+}
+
+func TestAJoinerWhomNobodyCanSupplyIsToldSo(t *testing.T) {
+	c := config{Seed: 1, Ticks: 600, Clients: players(2, usualLink, 8)}
+	c.Clients[1].JoinAt = 8 * time.Second
+	at(&c.Clients[0], 100, (*control).Crash)
+	if err := judged(t, prepare(t, gameAt(20), c)).Clients[1].Err; !strings.Contains(fmt.Sprint(err), "nobody supplied a snapshot within 2m") {
+		t.Error(err)
+	}
+}
+
+// rewrite changes the checksums that a client sends.
+func rewrite(c *client, change func(*wire.Checksums)) {
+	c.Step = step // its fate is not the oracle's concern
+	at(c, 0, func(c *control) {
+		take := c.end.other.onMessage
+		c.end.other.onMessage = func(lane wire.Lane, b []byte) {
+			var codec wire.Codec
+			if m, _ := codec.Decode(lane, b); m != nil {
+				if sums, ok := m.(*wire.Checksums); ok {
+					change(sums)
+					b = codec.Encode(sums)
+				}
+			}
+			take(lane, b)
+		}
+	})
+}
+
+func TestOneOfTwoPlayersCanNeitherFakeTheEndNorDenyIt(t *testing.T) {
+	g := game
+	g.Over = func(w *world) bool { return w.Tick == 900 }
+	for name, c := range map[string]struct {
+		over   int64
+		freeze time.Duration
+		room   string
+	}{
+		"deny":                  {0, 0, "undecided"},
+		"fake":                  {120, 0, "undecided"},
+		"fake in a long frame":  {120, 3 * time.Second, "undecided"},
+		"fake in a long freeze": {120, 8 * time.Second, "completed"}, // the room cannot wait for ever, so the client must see to it
+	} {
+		config := config{Seed: 1, Ticks: 2000, Clients: players(2, usualLink, 8)}
+		rewrite(&config.Clients[0], func(m *wire.Checksums) { m.Over = c.over })
+		config.Clients[1].Step = step
+		at(&config.Clients[1], 100, func(o *control) { o.Freeze(c.freeze) })
+		r := prepare(t, g, config)
+		res := judged(t, r)
+		if told, _ := r.clients[1].peer.Result(); res.Outcome != c.room || told.Outcome != wire.Undecided {
+			t.Errorf("%s: the room says %+v, and the honest player %+v", name, r.result, told)
+		}
+	}
+}

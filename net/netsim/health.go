@@ -1,6 +1,10 @@
 package netsim
 
-import "time"
+import (
+	"time"
+
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
 
 // health is what has been done to a client, as far as that excuses it.
 type health struct {
@@ -52,9 +56,15 @@ func (l Link) recovery() time.Duration {
 	return 7 * time.Second
 }
 
-// slow reports whether a client's game cannot be expected to keep up.
+// slow reports whether a client's game takes too long over a frame to have its inputs
+// in time, or has fallen behind for the cost of its steps.
 func (c *Control[W, I]) slow() bool {
-	return c.stepTime > 0 || c.config.FrameRate > 0 && c.config.FrameRate < 5
+	return c.config.FrameRate > 0 && c.config.FrameRate < 5 || c.Now()-c.laboredAt < time.Second && c.laboredAt > 0
+}
+
+// behind returns how far the client's world is behind the room's, beyond its delay.
+func (c *Control[W, I]) behind() time.Duration {
+	return wire.At(c.run.watchdog.tick-c.peer.Stats().Verified).Duration(c.run.game.TickRate) - c.delay()
 }
 
 // examine brings a client's health up to date.
@@ -66,7 +76,7 @@ func (c *Control[W, I]) examine() {
 	if unreachable || stalled || c.end != nil && c.end.stranded || suspended && now-h.cutOff.to < link.recovery() {
 		h.cutOff.extend(now, link.recovery())
 	}
-	if unreachable || stalled || suspended || frozen || c.slow() {
+	if unreachable || stalled || suspended || frozen || c.slow() && c.behind() > c.run.rules.History-c.run.rules.Hold {
 		if c.run.watchdog.paused {
 			h.absent.skip(now, link.recovery())
 		}

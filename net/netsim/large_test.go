@@ -76,6 +76,24 @@ func TestAWorldOverTheLimitIsRefusedQuicklyWithItsSize(t *testing.T) {
 	}
 }
 
+func TestAPlayerWhoFellBehindIsNoDonorOfTheWorldThatItNeeds(t *testing.T) {
+	g, c := largeMatch(100_000, 60, usualLink)
+	c.Clients = c.Clients[:2]
+	frozen := false
+	c.Clients[1].Play = func(c *Control[large, input]) input {
+		if _, tick := c.World(); tick > 20 && !frozen {
+			frozen = true
+			c.Freeze(25 * time.Second)
+		}
+		return input{}
+	}
+	r := prepareLarge(t, g, c)
+	r.rules.MaxSnapshot, r.rules.History = 50_000, 5*time.Second
+	if res, err := r.play(); err != nil || code(res.Clients[1].Err) != wire.Limit {
+		t.Errorf("%v: %+v", err, res.Clients[1])
+	}
+}
+
 func TestATransferMayOutlastTheRoomsHistoryAndShowsItsProgress(t *testing.T) {
 	for _, referee := range []bool{false, true} {
 		t.Run(fmt.Sprint("referee ", referee), func(t *testing.T) {

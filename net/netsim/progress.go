@@ -84,7 +84,7 @@ func (r *run[W, I]) excused(c *Control[W, I], err error, misled bool) bool {
 		return c.health.cutOff.longest > peer.DefaultTimeout-c.path.link.recovery() || !c.admitted && c.health.absent.to > 0
 	case wire.Gone:
 		// One that came too late to get a world has waited no longer than the watchdog allows.
-		return c.mayLoseItsPlace() || c.frame.Current == nil && c.lastPhase >= wire.Settling && (r.result.Tick > 0 || !c.admitted)
+		return c.mayLoseItsPlace() || c.unsupplied || c.frame.Current == nil && c.lastPhase >= wire.Settling && (r.result.Tick > 0 || !c.admitted)
 	case wire.Diverged:
 		return misled
 	case wire.Limit:

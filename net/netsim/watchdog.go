@@ -44,10 +44,11 @@ type wait struct {
 
 // wish is a request to pause or to resume.
 type wish[W any, I comparable] struct {
-	client  *Control[W, I]
-	on      bool
-	at      time.Duration
-	settled bool // it has happened, was refused, or may have been overtaken by another
+	client   *Control[W, I]
+	on       bool
+	at       time.Duration
+	entitled bool // to a pause, which only the end of the match can then deny it
+	settled  bool // it has happened, was refused, or may have been overtaken by another
 }
 
 // quit is a player's leaving, of which a witness has yet to hear.
@@ -131,6 +132,7 @@ func (d *watchdog[W, I]) lookAt(c *Control[W, I], phase wire.Phase) {
 		}
 	}
 	outside := plays && !c.present || !hasWorld
+	c.unsupplied = c.admitted && outside && donor == nil && !r.config.Referee && phase == wire.Running
 	d.expect(c, "its way into the match", c.admitted && outside && phase == wire.Running && donor != nil, func() time.Duration {
 		size := 0
 		if w := donor.frame.Current; w != nil {
@@ -153,7 +155,7 @@ func (d *watchdog[W, I]) wished(c *Control[W, I], on bool) {
 	if !c.started || c.ended() || c.config.Spectate && !on {
 		return
 	}
-	next := &wish[W, I]{client: c, on: on, at: c.Now(), settled: on == d.paused}
+	next := &wish[W, I]{client: c, on: on, at: c.Now(), settled: on == d.paused, entitled: c.joined && !d.run.rules.NoPause}
 	// Of two opposite requests that are on their way at once, either may win.
 	for _, w := range d.wishes {
 		if w.on != on {
@@ -214,7 +216,7 @@ func (d *watchdog[W, I]) sawFrame(c *Control[W, I]) {
 	for _, e := range c.frame.Events {
 		switch e.Kind {
 		case peer.Refused:
-			d.settleWishes(func(w *wish[W, I]) bool { return w.client == c })
+			d.settleWishes(func(w *wish[W, I]) bool { return w.client == c && w.on && !w.entitled })
 		case peer.Left:
 			d.quits = slices.DeleteFunc(d.quits, func(q quit[W, I]) bool { return q.witness == c && q.slot == e.Slot })
 		}

@@ -38,6 +38,7 @@ type host struct {
 	secrets        map[wire.Secret]struct{}
 	counted        room.Stats // what the metrics have seen
 	sent, received flow       // what they have not
+	draining       bool       // it keeps no place for a client who may come back for the result
 	started        bool
 	result         wire.Result
 }
@@ -123,6 +124,9 @@ func (h *host) advance() (due time.Duration, deserted, ended bool) {
 			h.due = h.machine.Due()
 			h.count()
 			deserted = h.machine.Deserted()
+			if deserted && h.draining {
+				h.closeNow()
+			}
 		}
 	})
 	h.mu.Lock()
@@ -305,18 +309,26 @@ func (h *host) kicked(slot int, code wire.Code, reason string) {
 // close ends the room at once. With lobbyOnly it spares a running match.
 func (h *host) close(lobbyOnly bool) {
 	h.do(func() {
-		if lobbyOnly && h.started {
-			return
+		h.draining = true
+		if !lobbyOnly || !h.started {
+			h.closeNow()
 		}
-		if h.machine != nil {
-			h.machine.Close(h.server.now(), errStopping.Code, errStopping.Reason)
-			h.count()
-		}
-		h.ended = true
 	})
+}
+
+func (h *host) closeNow() {
+	if h.machine != nil {
+		h.machine.Close(h.server.now(), errStopping.Code, errStopping.Reason)
+		h.count()
+	}
+	h.ended = true
 }
 
 // stop ends the match at its current tick, and lets the clients have the result.
 func (h *host) stop() {
-	h.do(func() { h.machine.Stop(h.server.now(), errStopping.Reason) })
+	h.do(func() {
+		if h.machine != nil {
+			h.machine.Stop(h.server.now(), errStopping.Reason)
+		}
+	})
 }

@@ -112,8 +112,9 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	defer s.Close()
 	var calls sync.WaitGroup
 	defer calls.Wait()
+	// Each room is told apart from the others, since one may be stuck.
 	for _, h := range s.drain() {
-		h.close(true)
+		calls.Go(func() { h.close(true) })
 	}
 	idle := make(chan struct{})
 	calls.Go(func() {
@@ -128,7 +129,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	running := false
 	for _, h := range s.drain() {
 		running = running || !h.over.Load()
-		h.stop()
+		calls.Go(h.stop)
 	}
 	select {
 	case <-idle:
@@ -146,9 +147,11 @@ func (s *Server) Shutdown(ctx context.Context) error {
 // is still inside the game's code after 2 s or the log has stalled.
 func (s *Server) Close() (err error) {
 	s.closeOnce.Do(func() {
+		var calls sync.WaitGroup
 		for _, h := range s.drain() {
-			h.close(false)
+			calls.Go(func() { h.close(false) })
 		}
+		calls.Wait()
 		s.cancel()
 		s.gate.Close()
 		s.hosts.Wait()

@@ -103,7 +103,8 @@ func (p *Peer[W, I]) take(message wire.Message) *wire.Error {
 		p.stats.Desyncs++
 		for _, slot := range m.Slots {
 			p.news.tell(Desynced, m.Tick, slot)
-			p.checksums.lost = p.checksums.lost || slot == p.welcome.Slot
+			// On a tick that this client has not computed, the slot was another's.
+			p.checksums.lost = p.checksums.lost || slot == p.welcome.Slot && m.Tick > p.loadedAt && m.Tick <= p.stats.Verified
 		}
 	case *wire.Result:
 		p.result = m

@@ -34,9 +34,16 @@ func (p *Peer[W, I]) conclude() error {
 	case r.Outcome != wire.Completed:
 	case short:
 		return wire.Errorf(wire.Gone, "the match ended on tick %d, before this client could get there", r.Tick)
+	case r.Tick != p.welcome.Ticks && !p.overBy(r.Tick):
+		r.Outcome, r.Reason = wire.Undecided, fmt.Sprintf("other players ended the match on tick %d, on which the game is not over", r.Tick)
 	case r.Agreed < r.Tick:
 		r.Outcome, r.Reason = wire.Undecided, fmt.Sprintf("nobody vouched for the ticks after %d in time", r.Agreed)
 	}
 	p.over = true
 	return nil
+}
+
+// overBy reports whether the game is over on a verified tick.
+func (p *Peer[W, I]) overBy(tick int64) bool {
+	return p.session.Over() && (p.loadedAt >= tick || p.checksums.over > 0 && p.checksums.over <= tick)
 }

@@ -49,7 +49,7 @@ func (r *Room) gather() {
 func (r *Room) confirm() {
 	for r.underWay() {
 		ro, next := &r.roster, r.log.End
-		// The game hears of the last player's leaving, if it has heard of anything.
+		// The game hears of the last player's leaving first, unless there has been no tick.
 		if !ro.occupied() && (ro.departed == 0 || next == 1) {
 			r.finish(wire.Abandoned, next-1, "every player has left")
 			return
@@ -57,7 +57,7 @@ func (r *Room) confirm() {
 		r.admitCaughtUp()
 		r.endPause()
 		// While nobody plays, the only ticks are those with something to tell.
-		eventful := ro.in(wire.Playing)|ro.present|ro.departed != 0 || r.pause.wanted != r.onPauseTick()
+		eventful := ro.in(wire.Playing)|ro.present|ro.departed != 0 || r.pause.wanted || r.onPauseTick()
 		if r.held() || !eventful || next-r.tally.settled > r.ticks(maxUnsettled) {
 			r.holdAt(next - 1)
 			return
@@ -129,7 +129,7 @@ func (r *Room) emit() {
 	for i := range r.roster.seats {
 		r.fillInput(t, &r.roster.seats[i])
 	}
-	t.Paused, t.Resumed = r.pause.wanted && !wasPaused, !r.pause.wanted && wasPaused
+	t.Paused, t.Resumed = r.pause.wanted && !wasPaused, wasPaused
 	r.applyCommands(e)
 	r.log.seal(e)
 	r.reportChanges(t)

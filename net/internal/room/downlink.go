@@ -69,6 +69,7 @@ func newDownlink(link wire.Link, log *tickLog, time *schedule, delay int64) down
 // restart makes the ticks follow one that the client has.
 func (d *downlink) restart(tick int64) {
 	d.flowing, d.ack, d.missing, d.streamed, d.sentTick = true, tick, tick, tick, tick
+	d.movedAt = d.time.awake
 }
 
 // look brings the horizon up to date, and returns it.

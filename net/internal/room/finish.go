@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/lockstep/lockstep/net/internal/wire"
@@ -42,10 +43,17 @@ func (r *Room) Done() bool {
 	return r.phase == wire.Ended && r.roster.findMachine(func(*machine) bool { return true }) == nil
 }
 
-// Deserted reports whether the match has ended, and all who may still come for the
-// result have been silent for Timeout.
+// Deserted reports whether the match has ended, and everyone has gone, is silent,
+// or has had the time to read the result.
 func (r *Room) Deserted() bool {
-	return r.phase == wire.Ended && r.roster.findMachine(func(m *machine) bool { return !m.vanished }) == nil
+	return r.phase == wire.Ended && r.roster.findMachine(func(m *machine) bool {
+		return !m.vanished && (m.toldEndAt == 0 || r.awake-m.toldEndAt <= linger)
+	}) == nil
+}
+
+// stay returns for how long after the end a machine has a place, however often it dials.
+func (r *Room) stay(m *machine) time.Duration {
+	return wire.At(m.delay).Duration(r.rate) + settleLimit + linger + r.config.Hold
 }
 
 // last returns the newest tick that is part of the match.
@@ -135,6 +143,7 @@ func (r *Room) sendResult(c *Conn) {
 		}
 	case !r.onItsWay(c):
 		c.toldEnd, c.toldEndAt = true, r.awake
+		c.machine.toldEndAt = cmp.Or(c.machine.toldEndAt, r.awake)
 		c.send(&r.result)
 	}
 }

@@ -60,6 +60,11 @@ func (r *Room) expire(elapsed time.Duration) {
 		case m.gone:
 		case m.conn == nil && r.phase == wire.Ended && r.result.Outcome == wire.Stopped:
 			r.quit(m) // the server will not be there for it
+		case r.phase == wire.Ended && r.awake-r.phaseSince > r.stay(m):
+			if m.conn != nil {
+				r.close(m.conn, wire.Gone, "the match is over")
+			}
+			r.quit(m)
 		case !m.vanished && r.awake-m.heardAt > r.config.Timeout:
 			if m.conn != nil {
 				r.kick(m.conn, wire.Timeout, "the server heard nothing for %v", r.config.Timeout)

@@ -105,7 +105,7 @@ func (r *Room) procure(c *Conn, elapsed time.Duration) {
 func (r *Room) donors() (donors []donor) {
 	for slot := range r.roster.seats {
 		m := r.roster.seats[slot].machine
-		if m == nil || m.slot() != slot || m.vanished || m.diverged || m.account.matched() <= 0 {
+		if m == nil || m.slot() != slot || m.vanished || m.diverged || m.account.matched() <= 0 || m.conn != nil && !m.conn.down.flowing {
 			continue
 		}
 		d := donor{slot: slot, floor: m.account.matched()}
@@ -141,7 +141,7 @@ func (r *Room) deliver(c *Conn, elapsed time.Duration) {
 	l := &c.machine.load
 	n := l.snapshot
 	if c.down.active {
-		l.slack = r.log.newest() - n.tick
+		l.slack = min(r.log.newest()-n.tick, r.ticks(loadLimit))
 	}
 	switch {
 	case c.offered && c.down.active:

@@ -32,6 +32,8 @@ type machine struct {
 	diverged bool // its checksums count for nothing until it is repaired
 	inquests int  // that still want its world as it is
 	repairs  int
+
+	toldEndAt time.Duration // when it was first sent the result
 }
 
 // slot returns its first slot, which stands for it in votes and as the sender of

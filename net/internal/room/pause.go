@@ -52,12 +52,11 @@ func (r *Room) whyNoPause(m *machine) string {
 
 func (r *Room) wishPause(on bool, by int) {
 	r.pause = pause{on, by}
-	switch {
-	case r.phase == wire.Paused && !on:
+	// The way back into a pause leads through the tick that resumes. Otherwise a player
+	// could keep that tick waiting for ever, and never be overdue.
+	if r.phase == wire.Paused && !on {
 		r.admitCaughtUp() // the one who asks may have come back this instant
 		r.enter(wire.Running)
-	case r.phase == wire.Running && on && r.onPauseTick(): // before any tick has resumed
-		r.enter(wire.Paused)
 	}
 }
 

@@ -37,6 +37,7 @@ type puppet struct {
 	ahead     int64
 	checked   int64
 	mute      bool
+	idle      bool // its game stands still
 	behind    bool // it acknowledges nothing
 }
 
@@ -102,7 +103,7 @@ func (g *rig) run(beats int) {
 			}
 			tick := g.log.newest()
 			p.seq++
-			up := wire.Up{Seq: p.seq, Active: true, Ack: tick}
+			up := wire.Up{Seq: p.seq, Active: !p.idle, Ack: tick}
 			if p.behind {
 				up.Ack = 0
 			}

@@ -276,3 +276,54 @@ func TestARepeatedRequestToPauseDoesNotUndoALaterResume(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestDiallingAgainAndAgainDoesNotKeepAnEndedRoom(t *testing.T) {
+	g := started(t, Config{Ticks: 20})
+	deserted := time.Duration(0)
+	for start := g.time; !g.Done() && g.time-start < 5*time.Minute; g.run(200) {
+		if p, err := g.try(wire.Hello{Secret: wire.Secret{1}, Confirmed: 10, Checked: 10}, ""); err == nil {
+			p.checked = 10
+		}
+		if deserted == 0 && g.Deserted() {
+			deserted = g.time - start
+		}
+	}
+	if !g.Done() || deserted == 0 || deserted > 20*time.Second {
+		t.Errorf("done: %v; deserted after %v", g.Done(), deserted)
+	}
+}
+
+func TestPausingAgainAndAgainDoesNotExcuseAMissingInput(t *testing.T) {
+	g := started(t, Config{Wait: true})
+	p := g.puppets[0]
+	wish := func(on bool) { g.Message(g.time, p.Conn, wire.Control, new(wire.Codec).Encode(&wire.Pause{On: on})) }
+	wish(true)
+	g.run(1)
+	p.ahead = 0
+	for range 10 {
+		wish(false)
+		g.run(200)
+		wish(true)
+	}
+	if g.roster.present != 2 {
+		t.Errorf("on tick %d the slots %b are present", g.log.newest(), g.roster.present)
+	}
+}
+
+func TestAClientThatNeverLoadsItsSnapshotHoldsOnlySoManyTicks(t *testing.T) {
+	g := started(t, Config{Referee: testReferee})
+	g.run(100)
+	p := g.join(wire.Hello{Spectate: true}, "")
+	p.behind = true
+	var held int64
+	for range 20 {
+		p.idle = false
+		g.run(5)
+		p.idle = true
+		g.run(2000)
+		held = max(held, g.log.End-g.log.First)
+	}
+	if p.closed != nil || held < 2000 || held > g.ticks(loadLimit+61*time.Second) {
+		t.Errorf("the log holds %d ticks: %v", held, p.closed)
+	}
+}

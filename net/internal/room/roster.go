@@ -92,7 +92,7 @@ func (ro *roster) sweep() {
 	ro.machines = slices.DeleteFunc(ro.machines, func(m *machine) bool { return m.gone })
 }
 
-// start decides who is present on tick 1.
+// start decides who is present on tick 1 for certain. Others may be, if they are in time.
 func (ro *roster) start(ready func(*machine) bool) {
 	for i := range ro.seats {
 		switch s := &ro.seats[i]; {

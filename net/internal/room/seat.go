@@ -37,15 +37,16 @@ var seatLife = [...]map[seatEvent]wire.SeatState{
 // roster, whatever the phase. Its commands that have no tick are withdrawn. The
 // rest depends on the phase:
 //
-//	lobby      The game never knew of it. The last to go ends the room (gather).
+//	lobby      The game never knew of it. An empty room ends, unless KeepEmpty (gather).
 //	countdown  A starter still joins on tick 1, and has Left on tick 2 (roster.stamp).
+//	           If it was the last player, the match is abandoned with no tick (confirm).
 //	running    It has Left on the next tick, unless it never joined (roster.stamp).
+//	           If it was the last player, the match is abandoned after that (confirm).
 //	paused     The same, on the tick that resumes. The pause lasts while anybody
 //	           who has played holds a seat (endPause).
 //	settling   No tick follows. Its checksums are no longer awaited (awaits).
-//	ended      No tick follows, and no roster is sent. The last to go frees the room (Done).
-//
-// From the countdown to a pause, the last player to go abandons the match (confirm).
+//	ended      No tick follows, and no roster is sent. The room is freed once no
+//	           machine is left, playing or watching (Done).
 
 // seat is a slot and the player who holds it.
 type seat struct {

@@ -1,6 +1,8 @@
 package room
 
 import (
+	"fmt"
+
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
@@ -15,6 +17,7 @@ func (r *Room) takeChecksums(c *Conn, sums *wire.Checksums) *wire.Error {
 	case sums.First != m.account.checked()+1:
 		return wire.Errorf(wire.Protocol, "a checksum of tick %d follows one of tick %d", sums.First, m.account.checked())
 	}
+	m.account.over = sums.Over
 	for i, sum := range sums.Sums {
 		tick := sums.First + int64(i)
 		*m.account.Push(), m.account.at = sum, r.awake
@@ -68,7 +71,29 @@ func (r *Room) count(tick int64) {
 		}
 		r.openInquest(dispute{tick: tick, sides: b.votes, verdict: match.ByMajority, winner: best.checksum})
 	}
-	r.accept(best.checksum, true, b.saysOver(best))
+	over, split := b.saysOver(best)
+	r.accept(best.checksum, true, over)
+	if split {
+		r.disputeEnd(tick)
+	}
+}
+
+// disputeEnd ends a match of which some players say that it is over, and others not.
+// Either the leader claims an early end, or the loser denies the real one.
+func (r *Room) disputeEnd(tick int64) {
+	r.finish(wire.Undecided, tick, fmt.Sprintf("the players differ on whether the game is over on tick %d", tick))
+}
+
+// countLate adds a vote to the tick that others have ended the match on by saying so.
+func (r *Room) countLate(m *machine, tick int64) {
+	b := r.tally.At(tick)
+	b.add(b.checksum, m.bit())
+	if over := m.account.over; over > 0 && over <= tick {
+		b.over |= m.bit()
+	}
+	if most, _ := b.saysOver(b.backers(b.checksum)); !most {
+		r.disputeEnd(tick)
+	}
 }
 
 // accept settles the next tick.
@@ -105,6 +130,8 @@ func (r *Room) compareOne(m *machine, tick int64, sum uint64) {
 	switch {
 	case !b.agreed && (votes || lastResort):
 		b.vouch(sum, m.bit())
+	case b.agreed && sum == b.checksum && votes && r.endsBySaying(tick):
+		r.countLate(m, tick)
 	case !b.agreed || sum == b.checksum:
 	case m.watches:
 		m.diverged = true
@@ -119,6 +146,11 @@ func (r *Room) compareOne(m *machine, tick int64, sum uint64) {
 		}
 		r.openInquest(dispute{tick: tick, sides: []vote{others, {sum, m.bit()}}, verdict: verdict, winner: b.checksum, latecomer: m})
 	}
+}
+
+// endsBySaying reports whether the match ends on a tick on nothing but the players' word.
+func (r *Room) endsBySaying(tick int64) bool {
+	return r.phase == wire.Settling && r.result.Outcome == wire.Completed && tick == r.result.Tick && tick != r.config.Ticks && r.config.Referee == nil
 }
 
 // authority returns what stands behind an agreed checksum.

@@ -176,8 +176,12 @@ func (b *ballot) leader() (best vote, majority bool) {
 	return best, 2*best.count() > bits.OnesCount64(b.voters())
 }
 
-// saysOver reports whether most machines of a vote say that the game is over.
-func (b *ballot) saysOver(v vote) bool { return 2*bits.OnesCount64(b.over&v.voters) > v.count() }
+// saysOver reports whether most machines of a vote say that the game is over, or just
+// half of them. They all have one world, so unless all or none say so, somebody lies.
+func (b *ballot) saysOver(v vote) (most, half bool) {
+	n := 2 * bits.OnesCount64(b.over&v.voters)
+	return n > v.count(), n > 0 && n == v.count()
+}
 
 // disputes reports whether any of the votes is for another checksum.
 func disputes(votes []vote, checksum uint64) bool {
@@ -187,7 +191,8 @@ func disputes(votes []vote, checksum uint64) bool {
 // account is one machine's checksums that wait for their ticks to be settled.
 type account struct {
 	ring.Ring[uint64]
-	at time.Duration // when the latest came
+	at   time.Duration // when the latest came
+	over int64         // the first tick on which it says that the game is over, or 0
 }
 
 func (a *account) restart(tick int64) { a.Reset(tick + 1) }

@@ -24,7 +24,8 @@ func TestAMachineHasOneVoteOnAnOpenTick(t *testing.T) {
 	y.cast(0, 1, 0b100, 7, false)
 	y.closed++
 	y.cast(0, 1, 0b1000, 8, false)
-	if best, majority := y.At(1).leader(); best != (vote{7, 0b101}) || !majority || y.At(1).voters() != 0b111 || y.At(1).saysOver(best) {
+	best, majority := y.At(1).leader()
+	if most, half := y.At(1).saysOver(best); best != (vote{7, 0b101}) || !majority || y.At(1).voters() != 0b111 || most || !half {
 		t.Errorf("%+v", y.At(1))
 	}
 }
