@@ -103,7 +103,7 @@ func TestPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
 	}{
 		{"fixed sim/... rollback view replays simtest", nil, []string{"net", quic}},
 		{"fixed sim/... rollback view", wasm, []string{"net", quic}},
-		{"net/client", nil, []string{"github.com/prometheus", "github.com/golang-jwt", quic + "/quic-go/http3"}},
+		{"net/client", nil, []string{"github.com/prometheus", "github.com/golang-jwt", "github.com/MicahParks", quic + "/quic-go/http3"}},
 		{"net/client", wasm, []string{quic}},
 		{"net/internal/room net/internal/peer net/internal/wire", nil, []string{"net", quic}},
 	} {
