@@ -17,9 +17,11 @@ ARG MAIN=./cmd/server
 RUN CGO_ENABLED=0 go build -trimpath -o /out/server "$MAIN"
 
 FROM scratch
+# The roots by which --token-jwks and --result-url verify an https address.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 COPY --from=build /out/server /server
 USER 65532:65532
-# The server refuses this address until it is given a token key or --open.
+# The server refuses this address until it is given the keys of tokens, or --open.
 ENV LOCKSTEP_LISTEN=:4433 LOCKSTEP_LOG_FORMAT=json
 EXPOSE 4433/udp
 ENTRYPOINT ["/server"]

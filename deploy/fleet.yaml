@@ -45,6 +45,13 @@ spec:
                   value: "10m"
                 - name: LOCKSTEP_TOKEN_KEY
                   value: "/secrets/token.key"
+                # With your backend's public keys, the server needs no token key:
+                # - {name: LOCKSTEP_TOKEN_JWKS, value: "https://id.example.com/jwks.json"}
+                # - {name: LOCKSTEP_TOKEN_ISSUER, value: "https://id.example.com"}
+                # - {name: LOCKSTEP_TOKEN_AUDIENCE, value: "game"}
+                # To have results posted, add result.key to the secret:
+                # - {name: LOCKSTEP_RESULT_URL, value: "https://api.example.com/results"}
+                # - {name: LOCKSTEP_RESULT_KEY, value: "/secrets/result.key"}
                 # The pages that may connect, with commas between them. Remove it
                 # if no player uses a browser.
                 - name: LOCKSTEP_ORIGIN

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -43,6 +44,13 @@ func TestTokenAndLoadAgainstAServerWithAKey(t *testing.T) {
 		t.Fatal(err)
 	}
 	c.Close()
+	seated := expect(0, "", "token", "--key", keyFile, "--player", "p1", "--slot", "0", "--local-players", "2", "--profile", "red")
+	claims, _ := base64.RawURLEncoding.DecodeString(strings.Split(seated, ".")[1])
+	if !strings.Contains(string(claims), `"lockstep_slot":0,"lockstep_local_players":2,"lockstep_profile":"red"`) {
+		t.Errorf("the claims are %s", claims)
+	}
+	expect(2, "the slot is -1", "token", "--key", keyFile, "--player", "p1", "--slot", "-1")
+	expect(2, "--local-players", "token", "--key", keyFile, "--player", "p1", "--local-players", "0")
 	expect(2, "required", "token", "--key", keyFile)
 	expect(2, "--role", "token", "--key", keyFile, "--player", "p1", "--role", "admin")
 	expect(2, "--lifetime", "token", "--key", keyFile, "--player", "p1", "--lifetime", "0s")

@@ -35,10 +35,10 @@ func (s *Server) unbind() error {
 }
 
 func (c *Config) checkExposure(addr net.Addr) error {
-	if isLoopback(addr) || c.TokenKey != nil || c.Admit != nil || c.Open {
+	if isLoopback(addr) || c.takesTokens() || c.Admit != nil || c.Open {
 		return nil
 	}
-	return fmt.Errorf("%v is not a loopback address: give a token key (--token-key, Config.TokenKey), or let anyone in (--open, Config.Open)", addr)
+	return fmt.Errorf("%v is not a loopback address: give a token key (--token-key, Config.TokenKey) or your backend's public keys (--token-public-key, --token-jwks), or let anyone in (--open, Config.Open)", addr)
 }
 
 func isLoopback(addr net.Addr) bool {

@@ -106,8 +106,8 @@ func (s *Server) impatience() *wire.Error {
 // admit returns a new client's ticket, with its room filled in.
 func (s *Server) admit(ctx context.Context, h *wire.Hello, from net.Addr) (t Ticket, err error) {
 	switch c := &s.config; {
-	case c.TokenKey != nil:
-		t, err = c.readToken(h.Token, time.Now())
+	case c.takesTokens():
+		t, err = s.readToken(ctx, h.Token, time.Now())
 	case c.Admit != nil:
 		t, err = s.ask(ctx, Request{Room: h.Room, Token: h.Token, Spectate: h.Spectate, Game: h.Game.Name, Version: h.Game.Version, From: from})
 	}

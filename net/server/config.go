@@ -25,7 +25,7 @@ const DefaultAddress = "127.0.0.1:4433"
 // this machine.
 type Config struct {
 	// Address is the UDP host:port to listen on; port 0 picks a free one. An
-	// address that is not loopback needs TokenKey, Admit or Open.
+	// address that is not loopback needs a source of token keys, Admit or Open.
 	Address string
 	// PacketConn, if set, is served in place of Address. The caller closes it
 	// after the server.
@@ -47,10 +47,22 @@ type Config struct {
 	// TokenKey, at least 32 bytes, makes every client show a token that was
 	// signed with it. See [NewToken].
 	TokenKey []byte
-	// TokenAudience, if set, must be in each token's claim aud. Set it when
-	// TokenKey also signs tokens for other servers or services.
+	// TokenPublicKeyFile, in place of TokenKey, names a PEM file of public keys or
+	// certificates. Tokens must be signed for one of them with ES256, RS256 or
+	// EdDSA, and the server holds no secret that could mint one. It reads the file
+	// again every 10 s.
+	TokenPublicKeyFile string
+	// TokenJWKS is the same with the keys at an address, which is https unless it
+	// is loopback. It needs TokenIssuer and TokenAudience. [Listen] fails if it
+	// cannot fetch the keys within 3 s. They are fetched again every 5 minutes and
+	// when a token has an unknown key, and are kept while that fails.
+	TokenJWKS string
+	// TokenIssuer, if set, must be each token's claim iss.
+	TokenIssuer string
+	// TokenAudience, if set, must be in each token's claim aud. Set it when the
+	// key also signs tokens for other servers or services.
 	TokenAudience string
-	// Admit is the program's own check of each client, in place of TokenKey. It
+	// Admit is the program's own check of each client, in place of tokens. It
 	// is called concurrently, and ctx ends at Limits.HelloTimeout. The text of
 	// its error goes to the client and to the log.
 	Admit func(ctx context.Context, r Request) (Ticket, error)
@@ -67,12 +79,18 @@ type Config struct {
 	// Limits bound what clients can use.
 	Limits Limits
 
-	// Record is the folder for replays and desync reports. It is made if need
-	// be. Without it the reports go to the clients that can save them.
+	// Record is the folder for replays, results and desync reports. It is made if
+	// need be. Without it the reports go to the clients that can save them.
 	Record string
 	// OnResult is called once for each match that started, when its files are
 	// whole. Calls for different rooms may overlap. It must not close the server.
 	OnResult func(Result)
+	// ResultURL, which is https unless it is loopback, is posted each result as
+	// JSON, signed with ResultKey of at least 32 bytes; see [ReadResult]. A post is
+	// repeated until it gets a status of 2xx, for up to 10 minutes, and no room
+	// waits for it.
+	ResultURL string
+	ResultKey []byte
 	// Logger receives the log, in order and from a goroutine of the server's own,
 	// so it holds up no match. If it falls 4,096 lines behind, lines are lost and
 	// counted. Nil logs nothing.
@@ -202,6 +220,7 @@ func (c *Config) complete() error {
 		return err
 	}
 	c.Room.Settings, c.TokenKey = slices.Clone(c.Room.Settings), slices.Clone(c.TokenKey)
+	c.ResultKey = slices.Clone(c.ResultKey)
 	c.Referees, c.Origins = slices.Clone(c.Referees), slices.Clone(c.Origins)
 	for _, r := range c.Referees {
 		if r.runner == nil {
@@ -219,19 +238,11 @@ func (c *Config) complete() error {
 			return fmt.Errorf("bad public address %q: want HOST or HOST:PORT", c.PublicAddress)
 		}
 	}
-	switch {
-	case c.CertFile != "" && c.KeyFile == "":
+	if c.CertFile != "" && c.KeyFile == "" {
 		return errors.New("a certificate file needs its key file")
-	case c.TokenKey != nil && c.Admit != nil:
-		return errors.New("set either TokenKey or Admit, not both")
-	case c.Open && (c.TokenKey != nil || c.Admit != nil):
-		return errors.New("a server cannot both be open to anyone and check tokens")
-	case c.TokenAudience != "" && c.TokenKey == nil:
-		return errors.New("a token audience needs a token key")
-	case c.TokenKey != nil:
-		if err := checkKey(c.TokenKey); err != nil {
-			return err
-		}
+	}
+	if err := c.checkAdmission(); err != nil {
+		return err
 	}
 	if c.Record != "" {
 		return replayfile.CheckDir(c.Record)

@@ -16,3 +16,11 @@ func (s *Server) Watch(span time.Duration) {
 		s.look(s.now())
 	}
 }
+
+// ReadToken returns the ticket that the server would admit a token with.
+func (s *Server) ReadToken(token string) (Ticket, error) {
+	return s.readToken(s.closed, token, time.Now())
+}
+
+// Publish does what the end of a match does with its result.
+func (s *Server) Publish(r Result) { s.publish(r) }

@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/lockstep/lockstep/net/internal/room"
+	"github.com/lockstep/lockstep/net/internal/webhook"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
@@ -27,6 +28,8 @@ type Stats struct {
 	// StuckRooms counts the rooms that have been busy with one event for 5 s,
 	// which is a fault of the server. Their players are frozen.
 	StuckRooms int
+	// PendingResults counts the results that [Config.ResultURL] has yet to take.
+	PendingResults int
 }
 
 // Stats returns the server's state. The numbers of players and spectators may be
@@ -35,6 +38,7 @@ func (s *Server) Stats() Stats {
 	stats := Stats{Players: int(s.metrics.players.Load()), Spectators: int(s.metrics.spectators.Load())}
 	stats.Connections, _, _ = s.gate.Stats()
 	stats.StuckRooms = s.watchdog.stuckRooms()
+	stats.PendingResults = s.results.Pending()
 	select {
 	case <-s.gate.Done():
 	default:
@@ -76,7 +80,8 @@ type metrics struct {
 
 	ticks, inputs, replaced, commands, desyncs, repairs, recordErrors prometheus.Counter
 	sent, sentBytes, received, receivedBytes                          prometheus.Counter
-	refusals, matches                                                 *prometheus.CounterVec
+	keyErrors                                                         prometheus.Counter
+	refusals, matches, posts                                          *prometheus.CounterVec
 	lateness                                                          prometheus.Histogram
 }
 
@@ -96,13 +101,15 @@ func newMetrics(s *Server) *metrics {
 	gauge("stuck_rooms", "Rooms that have been busy with one event for 5 s.", func(s Stats) int { return s.StuckRooms })
 	gauge("players", "Connected players.", func(s Stats) int { return s.Players })
 	gauge("spectators", "Connected spectators.", func(s Stats) int { return s.Spectators })
+	gauge("pending_results", "Results that the backend has yet to take.", func(s Stats) int { return s.PendingResults })
 	m.ticks = counter("ticks_total", "Confirmed ticks.")
 	m.inputs = counter("inputs_total", "Inputs in confirmed ticks.")
 	m.replaced = counter("replaced_inputs_total", "Inputs that were replaced because they came late.")
 	m.commands = counter("commands_total", "Commands in confirmed ticks.")
 	m.desyncs = counter("desyncs_total", "Disagreements about a checksum.")
 	m.repairs = counter("repairs_total", "Diverged clients that were sent a world.")
-	m.recordErrors = counter("record_errors_total", "Matches with a replay or report that could not be written.")
+	m.recordErrors = counter("record_errors_total", "Matches with a replay, result or report that could not be written.")
+	m.keyErrors = counter("token_key_errors_total", "Failures to renew the public keys of tokens.")
 	m.sent = counter("sent_datagrams_total", "Datagrams that rooms sent.")
 	m.sentBytes = counter("sent_datagram_bytes_total", "Bytes in the datagrams that rooms sent, without QUIC's overhead.")
 	m.received = counter("received_datagrams_total", "Datagrams that rooms received.")
@@ -134,6 +141,10 @@ func newMetrics(s *Server) *metrics {
 	m.matches = add.NewCounterVec(prometheus.CounterOpts{Name: "matches_total", Help: "Matches that have ended."}, []string{"outcome"})
 	for _, outcome := range []Outcome{Completed, Undecided, Abandoned, Stopped, Crashed} {
 		m.matches.WithLabelValues(string(outcome))
+	}
+	m.posts = add.NewCounterVec(prometheus.CounterOpts{Name: "result_posts_total", Help: "Results delivered, attempts failed, and results given up."}, []string{"outcome"})
+	for _, outcome := range []webhook.Outcome{webhook.Delivered, webhook.Failed, webhook.GivenUp} {
+		m.posts.WithLabelValues(string(outcome))
 	}
 	return m
 }

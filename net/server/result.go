@@ -26,7 +26,7 @@ type Result struct {
 	Desyncs []Desync
 	// Replay is the path of its replay, if the server records.
 	Replay string
-	// RecordError is the first failure to write a replay or a report.
+	// RecordError is the first failure to write a replay, a report or the result.
 	RecordError error
 
 	// Players says who played in which slot. A slot that changed hands appears

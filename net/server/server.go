@@ -19,7 +19,9 @@ import (
 
 	"github.com/lockstep/lockstep/net/internal/certs"
 	"github.com/lockstep/lockstep/net/internal/gate"
+	"github.com/lockstep/lockstep/net/internal/issuer"
 	"github.com/lockstep/lockstep/net/internal/spool"
+	"github.com/lockstep/lockstep/net/internal/webhook"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
@@ -32,6 +34,8 @@ type Server struct {
 	epoch        time.Time
 	socket       net.PacketConn
 	certificates certs.Source
+	keys         *issuer.Keys    // nil unless tokens have public keys
+	results      *webhook.Sender // nil unless results are posted
 	gate         *gate.Gate
 	watchdog     watchdog
 	watching     sync.WaitGroup
@@ -70,7 +74,11 @@ func Listen(c Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := s.openBackend(); err != nil {
+		return nil, err
+	}
 	if s.socket, err = c.bind(); err != nil {
+		s.keys.Close()
 		return nil, err
 	}
 	s.watchdog.lookedAt = s.now()
@@ -87,6 +95,7 @@ func Listen(c Config) (*Server, error) {
 	})
 	if err != nil {
 		s.cancel()
+		s.keys.Close()
 		s.unbind()
 		return nil, fmt.Errorf("listen: %w", err)
 	}
@@ -144,7 +153,8 @@ func (s *Server) Shutdown(ctx context.Context) error {
 
 // Close ends every match at once. When it returns, the replays are whole, every
 // result is delivered, and no goroutine of the server is left, unless a referee
-// is still inside the game's code after 2 s or the log has stalled.
+// is still inside the game's code after 2 s or the log has stalled. Results that
+// are still to be posted to [Config.ResultURL] get up to 5 s.
 func (s *Server) Close() (err error) {
 	s.closeOnce.Do(func() {
 		var calls sync.WaitGroup
@@ -157,6 +167,8 @@ func (s *Server) Close() (err error) {
 		s.hosts.Wait()
 		s.watching.Wait()
 		err = s.unbind()
+		s.keys.Close()
+		s.results.Close()
 		s.log.Flush()
 	})
 	return err

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/lockstep/lockstep/net/internal/issuer"
 	"github.com/lockstep/lockstep/net/internal/secret"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
@@ -49,7 +51,7 @@ func (c claims) GetNotBefore() (*jwt.NumericDate, error) {
 // well. A token may have 8 KiB, which a large profile exceeds if JSON must escape
 // much of it; that is an error.
 func NewToken(key []byte, t Ticket, expires time.Time) (string, error) {
-	if err := checkKey(key); err != nil {
+	if err := checkKey("token", key); err != nil {
 		return "", err
 	}
 	if err := t.check(); err != nil {
@@ -76,43 +78,43 @@ func NewToken(key []byte, t Ticket, expires time.Time) (string, error) {
 	return token, err
 }
 
-// ReadKeyFile returns the token key in a text file: its characters as they are,
-// without a byte order mark and the white space around them. It refuses text
-// with a character that an editor hides, such as a carriage return between two
-// lines or a no-break space, since that would silently make it another key.
+// ReadKeyFile returns the token key or the result key in a text file: its
+// characters as they are, without a byte order mark and the white space around
+// them. It refuses text with a character that an editor hides, such as a carriage
+// return between two lines or a no-break space, since that would silently make it
+// another key.
 func ReadKeyFile(path string) ([]byte, error) {
 	key, err := secret.ReadKey(path)
 	if err != nil {
 		return nil, fmt.Errorf("token key: %w", err)
 	}
-	return key, checkKey(key)
+	return key, checkKey("token", key)
 }
 
-func checkKey(key []byte) error {
+func checkKey(kind string, key []byte) error {
 	if len(key) < minKeySize {
-		return fmt.Errorf("the token key has %d bytes and needs at least %d; `openssl rand -hex 32` makes one", len(key), minKeySize)
+		return fmt.Errorf("the %s key has %d bytes and needs at least %d; `openssl rand -hex 32` makes one", kind, len(key), minKeySize)
 	}
 	return nil
 }
 
 // readToken returns a valid token's ticket. Its errors quote nothing of the token.
-func (config *Config) readToken(token string, now time.Time) (Ticket, error) {
+func (s *Server) readToken(ctx context.Context, token string, now time.Time) (Ticket, error) {
 	if token == "" {
 		return Ticket{}, errors.New("this server needs a join token")
 	}
 	var c claims
-	parsed, err := jwt.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return config.TokenKey, nil },
-		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}),
-		jwt.WithExpirationRequired(),
-		jwt.WithStrictDecoding(),
-		jwt.WithTimeFunc(func() time.Time { return now }))
+	parsed, err := s.verify(ctx, token, &c, now)
 	if err != nil {
-		return Ticket{}, explain(token, err)
+		return Ticket{}, err
 	}
+	config := &s.config
 	_, critical := parsed.Header["crit"]
 	switch lifetime := config.Limits.TokenLifetime; {
 	case critical: // RFC 7515, 4.1.11: it lists extensions that must be understood
 		return Ticket{}, errors.New(`the token's header has "crit", and this server knows no extensions`)
+	case config.TokenIssuer != "" && c.Issuer != config.TokenIssuer:
+		return Ticket{}, fmt.Errorf(`the token is from another issuer: its claim "iss" is not %q`, config.TokenIssuer)
 	case config.TokenAudience != "" && !slices.Contains(c.Audience, config.TokenAudience):
 		return Ticket{}, fmt.Errorf(`the token is not meant for this server: its claim "aud" lacks %q`, config.TokenAudience)
 	case c.ExpiresAt.Sub(now) > lifetime:
@@ -128,4 +130,19 @@ func (config *Config) readToken(token string, now time.Time) (Ticket, error) {
 		return Ticket{}, fmt.Errorf("in the token, %w", err)
 	}
 	return t, nil
+}
+
+// verify checks a token's signature and its times. The server's kind of key
+// decides the algorithm, or a public key could be passed off as an HMAC's secret.
+func (s *Server) verify(ctx context.Context, token string, c *claims, now time.Time) (*jwt.Token, error) {
+	parser := func(algorithms ...string) *jwt.Parser {
+		return jwt.NewParser(jwt.WithValidMethods(algorithms), jwt.WithExpirationRequired(), jwt.WithStrictDecoding(),
+			jwt.WithTimeFunc(func() time.Time { return now }))
+	}
+	if s.keys != nil {
+		parsed, err := s.keys.Parse(ctx, parser(issuer.Algorithms...), token, c)
+		return parsed, explain(token, err, notSignedByBackend(parsed))
+	}
+	parsed, err := parser(jwt.SigningMethodHS256.Alg()).ParseWithClaims(token, c, func(*jwt.Token) (any, error) { return s.config.TokenKey, nil })
+	return parsed, explain(token, err, "the token is not signed with HS256 and this server's key")
 }

@@ -4,16 +4,22 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/lockstep/lockstep/net/internal/issuer"
 )
 
 // explain turns the JWT library's refusal of a token into its cause. It quotes
-// nothing of the token, as the library may.
-func explain(token string, err error) error {
+// nothing of the token, as the library may. notSigned is the text for a wrong
+// algorithm or key.
+func explain(token string, err error, notSigned string) error {
 	switch {
+	case err == nil, err == issuer.ErrUnavailable:
+		return err
 	case errors.Is(err, jwt.ErrTokenExpired):
 		return errors.New("the token has expired")
 	case errors.Is(err, jwt.ErrTokenNotValidYet):
@@ -32,12 +38,25 @@ func explain(token string, err error) error {
 		}
 	}
 	if !errors.Is(err, jwt.ErrTokenMalformed) {
-		return errors.New("the token is not signed with HS256 and this server's key")
+		return errors.New(notSigned)
 	}
 	if name, want := mistypedClaim(token); name != "" {
 		return fmt.Errorf("the token's claim %q must be %s", name, want)
 	}
 	return errors.New("the token is malformed")
+}
+
+// notSignedByBackend tells a wrong algorithm from a wrong key. A method's name is
+// the library's own, and no text of the token.
+func notSignedByBackend(t *jwt.Token) string {
+	const want = "the token is not signed with ES256, RS256 or EdDSA"
+	switch {
+	case t == nil || t.Method == nil:
+		return want
+	case !slices.Contains(issuer.Algorithms, t.Method.Alg()):
+		return fmt.Sprintf("%s: its algorithm is %s", want, t.Method.Alg())
+	}
+	return fmt.Sprintf("the token is not signed with any %s key that this server knows", t.Method.Alg())
 }
 
 // mistypedClaim returns a claim that cannot be decoded, and what it should be.

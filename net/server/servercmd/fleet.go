@@ -30,7 +30,11 @@ func (o *options) joinFleet(alive, serving context.Context, helpers *sync.WaitGr
 	helpers.Go(func() {
 		if sidecar.Serve(serving, agones.Server{
 			Annotations: func(address string) map[string]string { return o.annotations(s, address) },
-			Rooms:       func() (int, int64) { stats := s.Stats(); return stats.Rooms, stats.RoomsUsed },
+			Rooms: func() (int, int64) {
+				// A result that is not yet posted would be lost with the pod.
+				stats := s.Stats()
+				return stats.Rooms + stats.PendingResults, stats.RoomsUsed
+			},
 		}) == nil {
 			log.Info("the allocation is over")
 			over()

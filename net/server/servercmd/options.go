@@ -12,16 +12,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/net/internal/secret"
 	"github.com/lockstep/lockstep/net/server"
 )
 
 type options struct {
 	config server.Config
 
-	tokenKeyFile, policy, metrics string
-	logFormat, logLevel           string
-	referee                       bool
-	grace                         time.Duration
+	tokenKeyFile, resultKeyFile string
+	policy, metrics             string
+	logFormat, logLevel         string
+	referee                     bool
+	grace                       time.Duration
 
 	agones                       bool
 	agonesPort                   int
@@ -46,7 +48,7 @@ func (o *options) define(cmd *cobra.Command) {
 
 	f.StringVar(&c.Address, "listen", server.DefaultAddress, "UDP `address`; port 0 picks a free one")
 	f.StringVar(&c.PublicAddress, "public-address", "", "`host[:port]` for the URL, if players reach another address")
-	f.StringVar(&c.Record, "record", "", "`folder` for replays and desync reports")
+	f.StringVar(&c.Record, "record", "", "`folder` for replays, results and desync reports")
 	f.BoolVar(&o.referee, "referee", false, "also run the games that are linked in, and settle their checksums")
 	f.StringVar(&o.metrics, "metrics", "", "TCP `address` for /metrics, /healthz and /readyz")
 	f.StringVar(&o.logFormat, "log-format", "text", "text or json")
@@ -57,8 +59,13 @@ func (o *options) define(cmd *cobra.Command) {
 	f.StringVar(&c.KeyFile, "tls-key", "", "PEM `file` of its key; alone, it keeps the self-signed pin and is made if missing")
 	f.StringSliceVar(&c.Origins, "origin", nil, "`origin` of a web page that may connect, or *; may be repeated")
 	f.StringVar(&o.tokenKeyFile, "token-key", "", "`file` of the key that join tokens must be signed with")
+	f.StringVar(&c.TokenPublicKeyFile, "token-public-key", "", "PEM `file` of the public keys of join tokens (ES256, RS256 or EdDSA), in place of --token-key")
+	f.StringVar(&c.TokenJWKS, "token-jwks", "", "`URL` of a JWKS with those keys; needs --token-issuer and --token-audience")
+	f.StringVar(&c.TokenIssuer, "token-issuer", "", "`name` that the claim iss of join tokens must be; by default iss is ignored")
 	f.StringVar(&c.TokenAudience, "token-audience", "", "`name` that the claim aud of join tokens must have; by default aud is ignored")
 	f.BoolVar(&c.Open, "open", false, "let anyone join at an address other than loopback")
+	f.StringVar(&c.ResultURL, "result-url", "", "`URL` that each match's result is posted to; needs --result-key")
+	f.StringVar(&o.resultKeyFile, "result-key", "", "`file` of the key that those posts are signed with")
 
 	r := &c.Room
 	f.IntVar(&r.Players, "players", 0, "players that it takes to start; 0 lets the first one choose")
@@ -131,6 +138,11 @@ func (o *options) complete(stderr io.Writer, referees []server.Referee) (err err
 	if o.tokenKeyFile != "" {
 		if c.TokenKey, err = server.ReadKeyFile(o.tokenKeyFile); err != nil {
 			return err
+		}
+	}
+	if o.resultKeyFile != "" {
+		if c.ResultKey, err = secret.ReadKey(o.resultKeyFile); err != nil {
+			return fmt.Errorf("result key: %w", err)
 		}
 	}
 	if o.agones {

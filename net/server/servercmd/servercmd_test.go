@@ -232,6 +232,10 @@ func TestBadFlagsGiveOneLine(t *testing.T) {
 		{"no game linked", "--referee"},
 		{"AGONES_SDK_HTTP_PORT", "--agones"},
 		{"token key", "--token-key", missing},
+		{"public key", "--token-public-key", missing},
+		{"JWKS address: want", "--token-jwks", "keys", "--token-issuer", "studio", "--token-audience", "game"},
+		{"result key", "--result-key", missing},
+		{"need each other", "--result-url", "results"},
 		{"TLS certificate", "--tls-cert", missing, "--tls-key", missing},
 		{"--metrics", "--metrics", "nonsense"},
 	} {
