@@ -50,7 +50,7 @@ func (t *Ticket) check() error {
 func (t *Ticket) checkSeats() error {
 	switch {
 	case t.Slot != 0 && !t.FixedSlot:
-		return fmt.Errorf("Slot is %d, but FixedSlot is not set", t.Slot)
+		return fmt.Errorf("the slot is %d, but FixedSlot is not set", t.Slot)
 	case t.Slot < 0 || t.Slot >= match.MaxSlots:
 		return fmt.Errorf("the slot is %d; use 0 to %d", t.Slot, match.MaxSlots-1)
 	case t.LocalPlayers < 0 || t.LocalPlayers > match.MaxSlots:
