@@ -5,8 +5,10 @@ package nettest
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -97,8 +99,9 @@ type Player struct {
 	done chan struct{}
 	err  error
 
-	mu    sync.Mutex
-	world World
+	mu     sync.Mutex
+	world  World
+	events []client.Event
 }
 
 // Join dials and plays until the match or the test is over.
@@ -121,11 +124,13 @@ func Play(t testing.TB, c *Client) *Player {
 		ctx, cancel := context.WithTimeout(t.Context(), Patience)
 		defer cancel()
 		for frame := (client.Frame[World]{}); !frame.Over && p.err == nil; time.Sleep(time.Second / 60) {
-			if frame, p.err = c.Update(Input{uint32(frame.Tick) + 1}); frame.Current != nil {
-				p.mu.Lock()
+			frame, p.err = c.Update(Input{uint32(frame.Tick) + 1})
+			p.mu.Lock()
+			if frame.Current != nil {
 				p.world = *frame.Current
-				p.mu.Unlock()
 			}
+			p.events = append(p.events, frame.Events...)
+			p.mu.Unlock()
 			if p.err == nil {
 				p.err = ctx.Err()
 			}
@@ -139,6 +144,22 @@ func (p *Player) World() World {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.world
+}
+
+// Hear waits until the player has had an event of a kind, and returns the first.
+func (p *Player) Hear(kind client.EventKind) client.Event {
+	p.t.Helper()
+	var first client.Event
+	Await(p.t, "the event "+string(kind), func() bool {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		i := slices.IndexFunc(p.events, func(e client.Event) bool { return e.Kind == kind })
+		if i >= 0 {
+			first = p.events[i]
+		}
+		return i >= 0
+	})
+	return first
 }
 
 // Advance waits until the room has agreed on n more ticks.
@@ -206,14 +227,22 @@ func Await(t testing.TB, what string, condition func() bool) {
 func NoLeaks(t testing.TB) {
 	before := runtime.NumGoroutine()
 	t.Cleanup(func() {
-		// A goroutine still counts for a moment after it has said that it is done.
-		for start := time.Now(); runtime.NumGoroutine() > before; time.Sleep(5 * time.Millisecond) {
-			if time.Since(start) > 2*time.Second {
-				stacks := make([]byte, 1<<20)
-				t.Fatalf("%d goroutines, up from %d:\n%s", runtime.NumGoroutine(), before, stacks[:runtime.Stack(stacks, true)])
-			}
+		if err := Leaks(before); err != nil {
+			t.Fatal(err)
 		}
 	})
+}
+
+// Leaks returns an error with all stacks if there are more goroutines than before.
+func Leaks(before int) error {
+	// A goroutine still counts for a moment after it has said that it is done.
+	for start := time.Now(); runtime.NumGoroutine() > before; time.Sleep(5 * time.Millisecond) {
+		if time.Since(start) > 2*time.Second {
+			stacks := make([]byte, 1<<20)
+			return fmt.Errorf("%d goroutines, up from %d:\n%s", runtime.NumGoroutine(), before, stacks[:runtime.Stack(stacks, true)])
+		}
+	}
+	return nil
 }
 
 // Log collects a log that several goroutines write.
