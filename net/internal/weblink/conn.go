@@ -14,9 +14,11 @@ import (
 )
 
 // The browser's queues of datagrams may hold just one by default. The incoming
-// one must last while the page draws a frame. A write that fills the outgoing
-// one waits for the browser's network process, and would hold up the next input.
-var queueLimits = map[string]int{"incoming": 128, "outgoing": 4}
+// one must last while the page draws a frame. A datagram counts against the outgoing
+// one until the page hears from the browser's network process, which on a slow page
+// is several frames after it has left. While that queue is full, inputs are held up,
+// and the pump drops all but the last, which then count as lost.
+var queueLimits = map[string]int{"incoming": 128, "outgoing": 128}
 
 // conn is a link.Conn over a WebTransport object.
 type conn struct {
