@@ -5,6 +5,8 @@ package client
 import (
 	"errors"
 	"net"
+	"slices"
+	"sync"
 	"syscall/js"
 	"time"
 
@@ -22,10 +24,26 @@ func newDialer(u link.URL, cfg *Config) (dialer, error) {
 	return weblink.NewDialer(u)
 }
 
-// redialAfter returns the time from one dial to the next, after so many in vain.
-// Chromium delays each handshake by a time that doubles with every failed one of
-// the last five minutes, so quick tries would soon put the server out of reach.
-func redialAfter(tries int) time.Duration { return time.Duration(min(tries, 3)) * time.Second }
+// failures holds the times of the page's recent failed dials, whichever client made them.
+var failures struct {
+	sync.Mutex
+	at []time.Time
+}
+
+// redialAfter is called for each dial of an outage, and returns the time to the next.
+// Chromium delays a handshake by a time that doubles with every failed one of the last
+// five minutes, and passes a second at the eighth. So an outage may cost only a few,
+// and one that follows another fewer still.
+func redialAfter(tries int) time.Duration {
+	if tries == 1 {
+		return time.Second // most outages are short
+	}
+	failures.Lock()
+	defer failures.Unlock()
+	failures.at = slices.DeleteFunc(failures.at, func(at time.Time) bool { return time.Since(at) > 5*time.Minute })
+	failures.at = append(failures.at, time.Now()) // for the dial before this one
+	return 2 * time.Second * time.Duration(min(len(failures.at), 3))
+}
 
 // offline reports whether the browser knows that a dial would fail.
 func offline(address string) bool {
