@@ -1,14 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/tool/bots"
 	"github.com/lockstep/lockstep/internal/tool/cli"
 	"github.com/lockstep/lockstep/net/client"
@@ -84,7 +82,7 @@ func (f *botFlags) run(cmd *cobra.Command, url string) error {
 	}()
 	if out := cmd.OutOrStdout(); !f.json {
 		fmt.Fprintf(out, "Joined in slot %d.\n", bot.Slot())
-		showProgress(out, done, bot.Tick, 0)
+		showProgress(out, done, bot, 0)
 	}
 	<-done
 	if e, ok := errors.AsType[*client.Error](err); ok && e.Code == client.Diverged {
@@ -101,7 +99,7 @@ func (f *botFlags) run(cmd *cobra.Command, url string) error {
 		return err
 	}
 	if m := result.Match; m.Outcome != "" && m.Outcome != client.Completed {
-		return fmt.Errorf("the match ended early, after %d ticks: %s", m.Ticks, cmp.Or(text.Line(m.Reason), string(m.Outcome)))
+		return incomplete(m)
 	}
 	return nil
 }

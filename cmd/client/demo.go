@@ -95,7 +95,7 @@ func (f *demoFlags) run(cmd *cobra.Command) error {
 		if f.sabotage != 0 {
 			fmt.Fprintf(out, "Slot %d will corrupt its world on tick %d.\n", f.match.players-1, f.sabotage)
 		}
-		showProgress(out, host.Done(), host.Bots[0].Tick, f.match.ticks)
+		showProgress(out, host.Done(), host.Bots[0], f.match.ticks)
 	}
 	<-host.Done()
 	outcome, err := host.Close()

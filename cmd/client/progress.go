@@ -8,16 +8,19 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/lockstep/lockstep/cmd/client/internal/terminal"
+	"github.com/lockstep/lockstep/internal/tool/bots"
 )
 
-// showProgress shows the tick until done is closed: on a terminal in one line
-// that it then erases, and elsewhere in a line every few seconds. A total of 0
-// is unknown.
-func showProgress(out io.Writer, done <-chan struct{}, tick func() int64, total int64) {
+// showProgress shows a bot's tick, or its join, until done is closed: on a terminal
+// in one line that it then erases, and elsewhere in a line every few seconds. A total
+// of 0 is unknown.
+func showProgress(out io.Writer, done <-chan struct{}, bot *bots.Bot, total int64) {
 	file, ok := out.(*os.File)
-	terminal := ok && term.IsTerminal(int(file.Fd()))
+	inPlace := ok && term.IsTerminal(int(file.Fd()))
 	every, format := 2*time.Second, "%s\n"
-	if terminal {
+	if inPlace {
 		every, format = 100*time.Millisecond, "\r%-60s"
 		defer fmt.Fprintf(out, "\r%60s\r", "")
 	}
@@ -29,7 +32,11 @@ func showProgress(out io.Writer, done <-chan struct{}, tick func() int64, total 
 			return
 		case <-ticker.C:
 		}
-		if line := progressLine(tick(), total); line != shown {
+		line := progressLine(bot.Tick(), total)
+		if p := bot.Progress(); p.Stage != "" {
+			line = "joining: " + terminal.Joining(p)
+		}
+		if line != shown {
 			shown = line
 			fmt.Fprintf(out, format, line)
 		}

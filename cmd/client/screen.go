@@ -68,8 +68,17 @@ func verdict(result client.Result, desync int64, err error) error {
 		return cli.Findingf("desync %v", desyncSummary{Tick: result.Desyncs[0].Tick, Slots: result.Desyncs[0].Slots})
 	case desync != 0:
 		return cli.Findingf("desync at tick %d", desync)
-	case err == nil && (result.Outcome == client.Stopped || result.Outcome == client.Crashed):
-		return fmt.Errorf("the match ended early, after %d ticks: %s", result.Ticks, terminal.Ending(result))
+	case err == nil && (result.Outcome == client.Stopped || result.Outcome == client.Crashed || result.Outcome == client.Undecided):
+		return incomplete(result)
 	}
 	return err
+}
+
+// incomplete returns the error for a match that had no desync, and yet no proper end.
+func incomplete(r client.Result) error {
+	how := "early"
+	if r.Outcome == client.Undecided {
+		how = "undecided"
+	}
+	return fmt.Errorf("the match ended %s, after %d ticks: %s", how, r.Ticks, terminal.Ending(r))
 }

@@ -87,6 +87,8 @@ func TestOnlyADesyncIsAFinding(t *testing.T) {
 		"quit":           {},
 		"players left":   {result: client.Result{Outcome: client.Abandoned}},
 		"server stopped": {result: client.Result{Outcome: client.Stopped}, failure: true},
+		"nobody vouched": {result: client.Result{Outcome: client.Undecided}, failure: true},
+		"came too late":  {result: client.Result{Ticks: 9}, err: &client.Error{Code: client.Gone}, failure: true},
 		"timeout":        {err: &client.Error{Code: client.Timeout}, failure: true},
 		"diverged":       {err: &client.Error{Code: client.Diverged}, failure: true, finding: true},
 		"quit after one": {desync: 7, failure: true, finding: true},

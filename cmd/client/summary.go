@@ -127,7 +127,7 @@ func (s *summary) writeText(out io.Writer) error {
 		fmt.Fprintf(&b, "Desync %v.\n", d)
 		writeFileHint(&b, "Report: ", d.File, "explain")
 	}
-	if s.undecided {
+	if s.undecided && s.Desyncs > 0 {
 		b.WriteString("Nothing could settle which side was right, so the match ended there.\n")
 	}
 	for _, c := range s.Clients {

@@ -28,6 +28,8 @@ type hud struct {
 	rate      float64 // frames per second, smoothed
 	cancelled int
 	offline   bool
+	refusal   string
+	refusedAt time.Time
 }
 
 func newHUD() *hud {
@@ -90,15 +92,26 @@ func (h *hud) halt(title, detail string) {
 	h.status("bad", "offline")
 }
 
-func (h *hud) update(now float64, f *frame, stats *client.Stats, news []rollback.Effect[arena.Hit]) {
+// describe says how far a join has come.
+func describe(p client.Progress) string {
+	if p.Total == 0 {
+		return string(p.Stage)
+	}
+	return fmt.Sprintf("%s, %d%%", p.Stage, 100*p.Done/p.Total)
+}
+
+func (h *hud) update(now float64, f *frame, stats *client.Stats, progress client.Progress, news []rollback.Effect[arena.Hit]) {
 	for _, n := range news {
 		if n.Status == rollback.Cancelled {
 			h.cancelled++
 		}
 	}
 	for _, e := range f.Events {
-		if e.Kind == client.Disconnected || e.Kind == client.Reconnected {
+		switch e.Kind {
+		case client.Disconnected, client.Reconnected:
 			h.offline = e.Kind == client.Disconnected
+		case client.Refused:
+			h.refusal, h.refusedAt = e.Reason, time.Now()
 		}
 	}
 	h.graph.note(stats)
@@ -114,7 +127,7 @@ func (h *hud) update(now float64, f *frame, stats *client.Stats, news []rollback
 	h.updated, h.frames = now, 0
 
 	h.graph.draw()
-	h.showState(f, stats)
+	h.showState(f, stats, progress)
 	h.showScores(f.Current)
 	h.text("round", "Round %d · first to %d", f.Current.Round.Number, arena.RoundScore)
 	h.text("rtt", "%d ms", stats.RoundTrip.Milliseconds())
@@ -130,7 +143,7 @@ func (h *hud) update(now float64, f *frame, stats *client.Stats, news []rollback
 }
 
 // showState says the most urgent thing that there is to say.
-func (h *hud) showState(f *frame, stats *client.Stats) {
+func (h *hud) showState(f *frame, stats *client.Stats, progress client.Progress) {
 	rate, silence := int64(arena.Game.TickRate), time.Since(stats.LastHeard)
 	class, status, title, detail := "good", "in sync", "", ""
 	if stats.Desyncs > 0 {
@@ -140,8 +153,10 @@ func (h *hud) showState(f *frame, stats *client.Stats) {
 	case h.offline || silence > 3*time.Second/2:
 		class, status = "bad", "reconnecting"
 		title, detail = "Connection lost", fmt.Sprintf("No word from the server for %.0f s. Still trying.", silence.Seconds())
-	case stats.Confirmed-f.Tick > rate:
-		class, status, title = "", "catching up", "Catching up"
+	case stats.Confirmed-f.Tick > rate || progress.Stage != "":
+		class, status, title, detail = "", "catching up", "Catching up", describe(progress)
+	case time.Since(h.refusedAt) < 3*time.Second:
+		title, detail = "Refused", h.refusal
 	case f.Paused:
 		title, detail = "Paused", "Press P to go on."
 	case h.slot >= arena.MaxShips:

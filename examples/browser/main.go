@@ -64,9 +64,12 @@ func (p *page) visit() (title, detail string, again bool) {
 
 	p.hud.announce("Waiting for the match", "")
 	started, err := p.play(c)
+	r := c.Result()
 	if err == nil {
-		r := c.Result()
 		return "The match is over", fmt.Sprintf("%s after %d ticks, with checksum %016x.", outcomes[r.Outcome], r.Ticks, r.Checksum), false
+	}
+	if r.Ticks > 0 { // the room has a result, but this page does not have its world
+		return "The match is over", err.Error(), false
 	}
 	e, _ := errors.AsType[*client.Error](err)
 	if e != nil && e.Code == client.Shutdown {
@@ -79,7 +82,7 @@ func (p *page) visit() (title, detail string, again bool) {
 
 var outcomes = map[client.Outcome]string{
 	client.Completed: "It was completed",
-	client.Undecided: "A desync ended it",
+	client.Undecided: "It ended undecided",
 	client.Abandoned: "The players left",
 	client.Stopped:   "The server was stopped",
 	client.Crashed:   "The game crashed on the server",
@@ -108,7 +111,9 @@ func (p *page) play(c *client.Client[arena.World, arena.Input]) (started bool, e
 			started = true
 			stats, news := c.Stats(), hits.Drain()
 			scene.draw(now, &f, &stats, news)
-			p.hud.update(now, &f, &stats, news)
+			p.hud.update(now, &f, &stats, c.Progress(), news)
+		} else if progress := c.Progress(); progress.Stage != "" {
+			p.hud.announce("Joining", describe(progress))
 		}
 		if f.Over {
 			return started, nil

@@ -79,3 +79,46 @@ func ExampleError() {
 	}
 	// Output: try another room
 }
+
+// A player who joins a running match has no world to draw at first.
+func ExampleClient_Progress() {
+	s := startServer()
+	defer s.Close()
+	first, err := client.Dial(context.Background(), s.URL(), Game, client.Config{Players: 1, Slots: 2})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer first.Close()
+	for ; first.Stats().Agreed < 90; time.Sleep(time.Second / 60) {
+		if _, err := first.Update(Input{}); err != nil {
+			log.Fatal(err)
+		}
+	}
+
+	c, err := client.Dial(context.Background(), s.URL(), Game, client.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer c.Close()
+	fmt.Println(caption(c.Progress()))
+	for frame := (client.Frame[World]{}); frame.Current == nil || c.Progress().Stage != ""; time.Sleep(time.Second / 60) {
+		if _, err := first.Update(Input{}); err != nil { // it supplies the world
+			log.Fatal(err)
+		}
+		if frame, err = c.Update(Input{}); err != nil {
+			log.Fatal(err)
+		}
+		// Draw caption(c.Progress()) here.
+	}
+	fmt.Println("in slot", c.Slot())
+	// Output:
+	// fetching
+	// in slot 1
+}
+
+func caption(p client.Progress) string {
+	if p.Total == 0 {
+		return string(p.Stage)
+	}
+	return fmt.Sprintf("%s: %d%%", p.Stage, 100*p.Done/p.Total)
+}

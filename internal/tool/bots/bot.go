@@ -59,6 +59,9 @@ func (b *Bot) Slot() int { return b.client.Slot() }
 // Stats returns the figures of the bot's client. Any goroutine may call it.
 func (b *Bot) Stats() client.Stats { return b.client.Stats() }
 
+// Progress returns how far the bot is with joining. Any goroutine may call it.
+func (b *Bot) Progress() client.Progress { return b.client.Progress() }
+
 // Socket returns the bot's end of its link, or nil if it has none.
 func (b *Bot) Socket() *impair.Conn { return b.socket }
 

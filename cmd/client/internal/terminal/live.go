@@ -27,6 +27,7 @@ type Live struct {
 	moment        moment
 	paused, over  bool
 	disconnected  bool
+	progress      client.Progress
 	notice        span
 	now, noticeAt time.Time
 }
@@ -63,6 +64,7 @@ func (l *Live) update(now time.Time) error {
 	frame, err := l.client.Update(l.controls.input(now))
 	l.moment = moment{frame.Previous, frame.Current, frame.Tick, frame.Blend}
 	l.paused, l.over = frame.Paused, frame.Over
+	l.progress = l.client.Progress()
 	l.overlay.update(l.client.Stats(), now)
 	for _, e := range frame.Events {
 		l.note(e)
@@ -102,6 +104,8 @@ func (l *Live) note(e client.Event) {
 		l.overlay.desync = cmp.Or(l.overlay.desync, e.Tick)
 	case client.Repaired:
 		l.tell(warn, "Your world differed, and was replaced by the agreed one")
+	case client.Refused:
+		l.tell(warn, "Refused: "+e.Reason)
 	}
 	if doing, ok := doings[e.Kind]; ok && e.Slot != l.slot && e.Tick > 1 {
 		l.tell(slotColour(e.Slot), slotName(e.Slot)+" "+doing)
@@ -131,6 +135,8 @@ func (l *Live) draw(c *canvas) {
 		c.panel(bright, fmt.Sprintf("The match is over after %d ticks: %s.", result.Ticks, Ending(result)), "Press q to quit.")
 	case l.disconnected:
 		c.panel(bad, "The connection is lost. Trying to resume.")
+	case l.progress.Stage != "":
+		c.panel(dim, "Getting into the match: "+Joining(l.progress)+".")
 	case l.moment.current == nil:
 		c.panel(dim, "Waiting for the match to start.")
 	case l.paused && l.slot < 0:
@@ -142,6 +148,14 @@ func (l *Live) draw(c *canvas) {
 
 // Ending says why a match ended, in words that are safe to print.
 func Ending(r client.Result) string { return cmp.Or(text.Line(r.Reason), string(r.Outcome)) }
+
+// Joining says how far a join has come.
+func Joining(p client.Progress) string {
+	if p.Total == 0 {
+		return string(p.Stage)
+	}
+	return fmt.Sprintf("%s, %d%%", p.Stage, 100*p.Done/p.Total)
+}
 
 // flies reports whether the viewer has a ship.
 func (l *Live) flies() bool { return l.slot >= 0 && l.slot < arena.MaxShips && l.moment.current != nil }

@@ -135,3 +135,22 @@ func TestAHitIsShownUntilItIsCancelled(t *testing.T) {
 		t.Error("a burst lasts for ever")
 	}
 }
+
+func TestARefusalIsShownWithItsReason(t *testing.T) {
+	h := host(t, bots.Config{Server: server.Config{Room: server.RoomConfig{Players: 1, NoPause: true}}})
+	r := start(t, "", join(t, h, client.Config{}))
+	r.seeAtLeast(`checksums agree to tick (\d+)`, 1)
+	r.typeKeys("p")
+	r.see(`Refused: .*paus`)
+}
+
+func TestAJoinShowsItsProgress(t *testing.T) {
+	for want, progress := range map[string]client.Progress{
+		"match: fetching.":         {Stage: client.Fetching},
+		"match: downloading, 25%.": {Stage: client.Downloading, Done: 1 << 20, Total: 4 << 20},
+	} {
+		if got := picture(&Live{progress: progress}, 80, 24); !strings.Contains(got, want) {
+			t.Errorf("no %q in:\n%s", want, got)
+		}
+	}
+}
