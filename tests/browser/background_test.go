@@ -18,7 +18,7 @@ import (
 
 func TestBackgroundTabRecovers(t *testing.T) {
 	const bots = 2
-	r := newRig(t, webdemo.Config{Bots: bots, Hold: 10 * time.Second, Record: t.TempDir()})
+	r := newRig(t, webdemo.Config{Bots: bots, Hold: 7 * time.Second, Record: t.TempDir()})
 	r.do(chromedp.Navigate(r.demo.URL()))
 	r.untilPlaying()
 
@@ -28,8 +28,9 @@ func TestBackgroundTabRecovers(t *testing.T) {
 		away  time.Duration
 	}{
 		{"without frames", page.SetWebLifecycleStateStateActive, 3 * time.Second},
-		{"frozen", page.SetWebLifecycleStateStateFrozen, 3 * time.Second},
-		{"frozen until its slot is gone", page.SetWebLifecycleStateStateFrozen, 12 * time.Second},
+		// The room drops a player after 5 s, and holds its slot from then on.
+		{"frozen", page.SetWebLifecycleStateStateFrozen, 6 * time.Second},
+		{"frozen until its slot is gone", page.SetWebLifecycleStateStateFrozen, 14 * time.Second},
 	} {
 		_, err := chromedp.CallBrowser(r.tab, target.CreateTarget, target.CreateTargetParams{URL: "about:blank"})
 		check(t, err)
