@@ -43,7 +43,7 @@ type Info struct {
 	Game, Version string
 	TickRate      int
 
-	// Match is what Init was given.
+	// Match is what Init was given. Its Data is not loaded, and has only the hash.
 	Match sim.Match
 
 	// Label says where the recording was made, such as a room's name. It may

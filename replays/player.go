@@ -13,7 +13,8 @@ import (
 type Player[W any, I comparable] struct{ player *playback.Player }
 
 // NewPlayer returns a player at the first tick of f. It refuses a replay of
-// another game or version.
+// another game or version. It loads the game's data, and refuses data with
+// another hash than the recorded one.
 func NewPlayer[W any, I comparable](f *File, g sim.Game[W, I]) (*Player[W, I], error) {
 	game, err := bind.Game(g)
 	if err != nil {

@@ -50,11 +50,12 @@ func public(err error) error {
 // checksum and keyframe in it.
 //
 // The error is a [*MismatchError] for the first tick that differs, and a
-// [*sim.PanicError] if the game panics. A replay of another game or version is
-// refused before tick 0, and so is, at its end, one that holds no checksum.
+// [*sim.PanicError] if the game panics. A replay of another game, version or
+// read-only data is refused before tick 0, and so is, at its end, one that holds
+// no checksum.
 //
-// A file's settings reach Init, so even a small one can be slow to simulate.
-// Give ctx a deadline for a file from a stranger.
+// A file's settings reach Game.Load and Init, so even a small one can be slow to
+// simulate. Give ctx a deadline for a file from a stranger.
 func Verify[W any, I comparable](ctx context.Context, r io.Reader, g sim.Game[W, I]) (Result, error) {
 	game, err := bind.Game(g)
 	if err != nil {

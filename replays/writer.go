@@ -20,7 +20,8 @@ type Writer[W any, I comparable] struct {
 	tick            match.Tick
 }
 
-// NewWriter starts a replay, in w, of a match that Init began with m.
+// NewWriter starts a replay, in w, of a match that Init began with m. It
+// loads the game's data, unless m has it, to store its hash.
 func NewWriter[W any, I comparable](w io.Writer, g sim.Game[W, I], m sim.Match) (*Writer[W, I], error) {
 	game, err := bind.Game(g)
 	if err != nil {
@@ -30,7 +31,11 @@ func NewWriter[W any, I comparable](w io.Writer, g sim.Game[W, I], m sim.Match) 
 	if err != nil {
 		return nil, err
 	}
-	file, err := replayfile.NewWriter(w, replayfile.Header{Game: game.Game, Setup: bind.Setup(m)})
+	setup := bind.Setup(m)
+	if err := setup.LoadData(game.Load); err != nil {
+		return nil, err
+	}
+	file, err := replayfile.NewWriter(w, replayfile.Header{Game: game.Game, Setup: setup})
 	if err != nil {
 		return nil, err
 	}

@@ -26,18 +26,18 @@ const (
 	lastChecksum     uint64 = 0x590b428ff13455a1
 )
 
-func eachVersion(t *testing.T, extension string, test func(t *testing.T, file []byte)) {
+func eachVersion(t *testing.T, extension string, test func(t *testing.T, s stored, file []byte)) {
 	for version := 1; version <= replayfile.Version; version++ {
 		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
 			file, err := files.ReadFile(fmt.Sprintf("testdata/v%d.%s", version, extension))
 			rt.Check(t, err)
-			test(t, file)
+			test(t, storedIn(version), file)
 		})
 	}
 }
 
 func TestGoldenSnapshot(t *testing.T) {
-	eachVersion(t, "snapshot", func(t *testing.T, file []byte) {
+	eachVersion(t, "snapshot", func(t *testing.T, _ stored, file []byte) {
 		w := new(World)
 		rt.Check(t, sim.Decode(w, file))
 		if diffs := sim.Diff(w, worldAt(snapshotTick)); len(diffs) > 0 || sim.Checksum(w) != snapshotChecksum {
@@ -71,21 +71,21 @@ func TestGoldenSnapshotFillsEveryContainer(t *testing.T) {
 }
 
 func TestGoldenReplay(t *testing.T) {
-	eachVersion(t, "replay", func(t *testing.T, file []byte) {
-		result, err := replays.Verify(t.Context(), bytes.NewReader(file), game)
+	eachVersion(t, "replay", func(t *testing.T, s stored, file []byte) {
+		result, err := replays.Verify(t.Context(), bytes.NewReader(file), s.game)
 		if want := (replays.Result{LastTick: lastTick, Compared: lastTick - 1, Checksum: lastChecksum}); err != nil || result != want {
 			t.Errorf("got %+v, %v", result, err)
 		}
 		f, err := replays.NewFile(bytes.NewReader(file), int64(len(file)))
 		rt.Check(t, err)
 		want := replays.Info{
-			Game: "formats", Version: "1", TickRate: 4, Match: setup, Label: "stored", Recorded: time.Unix(1_700_000_000, 0),
+			Game: "formats", Version: "1", TickRate: 4, Match: s.setup, Label: "stored", Recorded: time.Unix(1_700_000_000, 0),
 			LastTick: lastTick, Keyframes: []int64{120, 240},
 		}
 		if !reflect.DeepEqual(f.Info(), want) {
 			t.Errorf("got %+v", f.Info())
 		}
-		player, err := replays.NewPlayer(f, game)
+		player, err := replays.NewPlayer(f, s.game)
 		rt.Check(t, err)
 		for tick, want := range map[int64]uint64{lastTick: lastChecksum, snapshotTick: snapshotChecksum} {
 			rt.Check(t, player.SeekTick(t.Context(), tick))
@@ -105,10 +105,10 @@ func TestGoldenReplay(t *testing.T) {
 }
 
 func TestGoldenReport(t *testing.T) {
-	eachVersion(t, "desync", func(t *testing.T, file []byte) {
+	eachVersion(t, "desync", func(t *testing.T, s stored, file []byte) {
 		report, err := replayfile.ReadReport(bytes.NewReader(file))
 		rt.Check(t, err)
-		e, err := explain.Explain(t.Context(), report, runner(t), 1)
+		e, err := explain.Explain(t.Context(), report, s.runner(t), 1)
 		rt.Check(t, err)
 		rt.Contains(t, e.Text(), "tick 150", "The referee decided", "the referee, slot 0", "windows/386 go1.26.0 v1.0.0", "slots 1, 2", "js/wasm",
 			"Deep.Locals[entity 60:0].Translation.X: 0.087890625 != 0.0878906252", `written by "move"`, "agrees with side A, against slots 1, 2.")

@@ -24,9 +24,10 @@ const (
 )
 
 func TestCurrentVersionIsStored(t *testing.T) {
+	s := storedIn(replayfile.Version)
 	for extension, content := range map[string]func(*testing.T) []byte{
-		"replay":   makeReplay,
-		"desync":   makeReport,
+		"replay":   s.makeReplay,
+		"desync":   s.makeReport,
 		"snapshot": func(*testing.T) []byte { return sim.Encode(worldAt(snapshotTick)) },
 	} {
 		path := fmt.Sprintf("testdata/v%d.%s", replayfile.Version, extension)
@@ -43,28 +44,41 @@ func TestCurrentVersionIsStored(t *testing.T) {
 	}
 }
 
-func runner(t *testing.T) *match.Runner {
-	r, err := bind.Game(game)
+// Earlier releases must go on opening the files of a match that uses nothing new.
+func TestGoldenPlainMatchIsWrittenInFormat1(t *testing.T) {
+	for path, got := range map[string][]byte{"testdata/v1.replay": storedIn(1).makeReplay(t), "testdata/v1.desync": storedIn(1).makeReport(t)} {
+		want, err := files.ReadFile(path)
+		rt.Check(t, err)
+		if !bytes.Equal(got, want) {
+			t.Errorf("%s is no longer what this match is written as", path)
+		}
+	}
+}
+
+func (s stored) runner(t *testing.T) *match.Runner {
+	r, err := bind.Game(s.game)
 	rt.Check(t, err)
 	return r
 }
 
-func untyped(t *testing.T, n int64) (tick match.Tick) {
+func (s stored) untyped(t *testing.T, n int64) (tick match.Tick) {
 	codec, err := bind.NewCodec[Input]()
 	rt.Check(t, err)
-	codec.Untyped(&tick, script(n))
+	typed := script(n)
+	typed.Profiles = s.joiners[n]
+	codec.Untyped(&tick, typed)
 	return tick
 }
 
 // makeReplay stores one keyframe at once, and one after later ticks.
-func makeReplay(t *testing.T) []byte {
+func (s stored) makeReplay(t *testing.T) []byte {
 	var file bytes.Buffer
-	w, err := replayfile.NewWriter(&file, replayfile.Header{Game: runner(t).Game, Setup: bind.Setup(setup), Label: "stored", Recorded: 1_700_000_000})
+	w, err := replayfile.NewWriter(&file, replayfile.Header{Game: s.runner(t).Game, Setup: bind.Setup(s.setup), Label: "stored", Recorded: 1_700_000_000})
 	rt.Check(t, err)
 	world := worldAt(0)
 	for n := int64(1); n <= lastTick; n++ {
 		game.Step(world, script(n))
-		rt.Check(t, w.Tick(new(untyped(t, n)), sim.Checksum(world), n != uncheckedAt))
+		rt.Check(t, w.Tick(new(s.untyped(t, n)), sim.Checksum(world), n != uncheckedAt))
 		if keyframe, due := map[int64]int64{120: 120, 248: 240}[n]; due {
 			rt.Check(t, w.Keyframe(keyframe, sim.Encode(worldAt(keyframe))))
 		}
@@ -76,7 +90,7 @@ func makeReplay(t *testing.T) []byte {
 	return file.Bytes()
 }
 
-func makeReport(t *testing.T) []byte {
+func (s stored) makeReport(t *testing.T) []byte {
 	good, bad := worldAt(badTick), worldAt(badTick)
 	e := bad.Queue.At(0)
 	local, _ := bad.Deep.Locals.Get(e)
@@ -87,9 +101,9 @@ func makeReport(t *testing.T) []byte {
 		return match.Peer{Slot: slot, Platform: match.Platform{OS: os, Arch: arch, GoVersion: "go1.26.0", Build: "v1.0.0"}}
 	}
 	return rt.ReportFile(t, &match.Report{
-		Game: runner(t).Game, Setup: bind.Setup(setup), Tick: badTick, Verdict: match.ByReferee,
+		Game: s.runner(t).Game, Setup: bind.Setup(s.setup), Tick: badTick, Verdict: match.ByReferee,
 		AgreedTick: badTick - 2, Agreed: sim.Encode(worldAt(badTick - 2)),
-		Ticks: []match.Tick{untyped(t, badTick-1), untyped(t, badTick)},
+		Ticks: []match.Tick{s.untyped(t, badTick-1), s.untyped(t, badTick)},
 		Sides: []match.Side{
 			{Checksum: sim.Checksum(good), World: sim.Encode(good), Peers: []match.Peer{on(match.Referee, "linux", "amd64"), on(0, "windows", "386")}},
 			{Checksum: sim.Checksum(bad), World: sim.Encode(bad), Peers: []match.Peer{on(1, "js", "wasm"), on(2, "darwin", "arm64")}},

@@ -37,9 +37,12 @@ func (e *Explanation) prepareRerun(ctx context.Context, game *match.Runner) (tic
 	if game == nil {
 		return nil, fmt.Errorf("this program does not link the game %q; see replaycmd.Main", e.Game)
 	}
-	r := e.report
+	r := new(*e.report) // its setup gets the data
 	if err := playback.CheckGame(game, &r.Game); err != nil {
 		return nil, fmt.Errorf("the report was %w", err)
+	}
+	if err := r.Setup.LoadData(game.Load); err != nil {
+		return nil, brief(err)
 	}
 	// Peers compare no checksum before tick 1, so what a report of that tick
 	// holds as the agreed world is only one peer's result of Init.

@@ -18,7 +18,7 @@ type Cause string
 
 // The causes.
 const (
-	BySetup Cause = "setup" // the seed, the slots or the settings
+	BySetup Cause = "setup" // the seed, the slots, the settings, the profiles or the data
 	ByInput Cause = "input" // anything else that reaches Step
 	ByState Cause = "state" // the same ticks gave other checksums
 )
@@ -124,10 +124,29 @@ func (d *differences) addBytes(path string, a, b []byte) {
 	d.add(path, excerpt(a), excerpt(b))
 }
 
+func (d *differences) addProfiles(a, b []match.Profile) {
+	at := func(bySlot []match.Profile, slot int) (p match.Profile) {
+		if slot < len(bySlot) {
+			p = bySlot[slot]
+		}
+		return p
+	}
+	for slot := range max(len(a), len(b)) {
+		pa, pb, path := at(a, slot), at(b, slot), "Profiles["+strconv.Itoa(slot)+"]"
+		d.addBytes(path+".ID", []byte(pa.ID), []byte(pb.ID))
+		d.addBytes(path+".Vouched", []byte(pa.Vouched), []byte(pb.Vouched))
+		d.addBytes(path+".Claimed", []byte(pa.Claimed), []byte(pb.Claimed))
+	}
+}
+
 func diffSetups(a, b *match.Setup) (d differences) {
 	d.add("Seed", fmt.Sprint(a.Seed), fmt.Sprint(b.Seed))
 	d.add("Slots", strconv.Itoa(a.Slots), strconv.Itoa(b.Slots))
 	d.addBytes("Settings", a.Settings, b.Settings)
+	d.addProfiles(a.Profiles, b.Profiles)
+	if a.DataHash != 0 && b.DataHash != 0 { // 0 is unknown
+		d.add("Data.Hash", fmt.Sprintf("%016x", a.DataHash), fmt.Sprintf("%016x", b.DataHash))
+	}
 	return d
 }
 
@@ -171,6 +190,7 @@ func diffTicks(schema *inspect.Schema, h *replayfile.Header, a, b *match.Tick) (
 		d.add(player+".Replaced", strconv.FormatBool(sa.Replaced), strconv.FormatBool(sb.Replaced))
 		d.add(player+".Change", cmp.Or(sa.Change, "unchanged"), cmp.Or(sb.Change, "unchanged"))
 	}
+	d.addProfiles(a.Profiles, b.Profiles)
 	d.add("Paused", strconv.FormatBool(a.Paused), strconv.FormatBool(b.Paused))
 	d.add("Resumed", strconv.FormatBool(a.Resumed), strconv.FormatBool(b.Resumed))
 	d.add("Commands length", strconv.Itoa(len(a.Commands)), strconv.Itoa(len(b.Commands)))

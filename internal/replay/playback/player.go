@@ -13,6 +13,7 @@ import (
 type Player struct {
 	file              *replayfile.File
 	game              *match.Runner
+	setup             match.Setup // with its data
 	reader            *replayfile.Reader
 	tick              int64
 	previous, current match.World
@@ -24,7 +25,10 @@ func NewPlayer(f *replayfile.File, game *match.Runner) (*Player, error) {
 	if err := CheckGame(game, &f.Header.Game); err != nil {
 		return nil, err
 	}
-	p := &Player{file: f, game: game}
+	p := &Player{file: f, game: game, setup: f.Header.Setup}
+	if err := p.setup.LoadData(game.Load); err != nil {
+		return nil, err
+	}
 	if err := p.restart(f.Header.FirstTick); err != nil {
 		return nil, err
 	}
@@ -47,11 +51,11 @@ func (p *Player) restart(tick int64) error {
 	switch {
 	case found:
 		if at, err = p.file.Resume(k); err == nil {
-			world, err = loadKeyframe(p.game, h.Setup, k.Tick, at.Snapshot)
+			world, err = loadKeyframe(p.game, p.setup, k.Tick, at.Snapshot)
 		}
 	case h.FirstTick == 0:
 		at.Reader = p.file.Reader()
-		world, err = p.game.Start(h.Setup)
+		world, err = p.game.Start(p.setup)
 	default:
 		err = fmt.Errorf("the replay begins at tick %d, and is cut short or damaged before its keyframe", h.FirstTick)
 	}

@@ -104,6 +104,11 @@ func (v *verifier) start(copyTo io.Writer) (err error) {
 	if err := CheckGame(v.game, &v.header.Game); err != nil {
 		return err
 	}
+	setup := v.header.Setup // the copy keeps the header as it was recorded
+	if err := setup.LoadData(v.game.Load); err != nil {
+		return err
+	}
+	v.header.Setup.Data = setup.Data
 	if copyTo != nil {
 		if v.copy, err = replayfile.NewWriter(copyTo, v.header); err != nil {
 			return err

@@ -28,7 +28,8 @@ func (t *tool) dumpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dump FILE",
 		Short: "Print the world of one tick",
-		Long: `Print the world of one tick, as a line for each value or as JSON.
+		Long: `Print the world of one tick, as a line for each value or as JSON. The lines
+begin with a comment for each profile up to that tick.
 
 A replay's keyframes and a desync report's worlds are printed without the game's
 code. Any other tick is simulated from the keyframe before it; if that does not
@@ -38,9 +39,10 @@ also 1 if the game panics on the way.`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			want.hasTick = cmd.Flags().Changed("tick")
-			world, err := t.replayWorld(cmd.Context(), args[0], want)
+			var profiles profileList
+			world, err := t.replayWorld(cmd.Context(), args[0], want, &profiles)
 			if errors.Is(err, replayfile.ErrIsReport) {
-				world, err = reportWorld(args[0], want)
+				world, err = reportWorld(args[0], want, &profiles)
 			}
 			if world == nil {
 				return err
@@ -48,6 +50,10 @@ also 1 if the game panics on the way.`,
 			write := world.WriteText
 			if t.json {
 				write = world.WriteJSON
+			} else {
+				for _, line := range profiles.lines() {
+					fmt.Fprintln(cmd.OutOrStdout(), "#", line) // a failure shows below
+				}
 			}
 			if err := write(cmd.OutOrStdout()); err != nil {
 				return err
@@ -62,7 +68,7 @@ also 1 if the game panics on the way.`,
 }
 
 // replayWorld returns a world and an error if the world is not the recorded one.
-func (t *tool) replayWorld(ctx context.Context, path string, want wanted) (*inspect.World, error) {
+func (t *tool) replayWorld(ctx context.Context, path string, want wanted, profiles *profileList) (*inspect.World, error) {
 	f, err := replayfile.Open(path)
 	if err != nil {
 		return nil, err
@@ -75,6 +81,7 @@ func (t *tool) replayWorld(ctx context.Context, path string, want wanted) (*insp
 	if f.Cut {
 		cut = ", where it is cut short"
 	}
+	profiles.addReplay(ctx, f, tick)
 	switch k, found := f.KeyframeAt(tick); {
 	case want.side != "":
 		return nil, fmt.Errorf("%s is a replay, and only a desync report has sides", path)
@@ -123,7 +130,7 @@ func (t *tool) simulate(ctx context.Context, f *replayfile.File, tick int64) (*i
 	return world, finding
 }
 
-func reportWorld(path string, want wanted) (*inspect.World, error) {
+func reportWorld(path string, want wanted, profiles *profileList) (*inspect.World, error) {
 	r, err := replayfile.OpenReport(path)
 	if err != nil {
 		return nil, err
@@ -135,8 +142,10 @@ func reportWorld(path string, want wanted) (*inspect.World, error) {
 			return nil, fmt.Errorf("%s has %s, named from A, and no side %q", path, explain.Count(len(r.Sides), "side"), want.side)
 		}
 		snapshot = r.Sides[i].World
+		profiles.addReport(r, r.Tick)
 	} else if want.tick == r.AgreedTick {
 		snapshot = r.Agreed
+		profiles.addReport(r, r.AgreedTick)
 	} else {
 		return nil, fmt.Errorf("%s holds only the worlds of ticks %d and %d", path, r.AgreedTick, r.Tick)
 	}

@@ -46,12 +46,15 @@ type fileInfo struct {
 	Seed        uint64           `json:"seed,string"`
 	Slots       int              `json:"slots"`
 	Settings    []byte           `json:"settings"`
+	// MatchData is the hash of what the game loaded for the settings.
+	MatchData explain.Checksum `json:"match_data_hash,omitzero"`
+	profileList
 }
 
 func describeFile(path, kind string, g *match.Game, s *match.Setup) fileInfo {
 	return fileInfo{
 		path, kind, g.Name, g.Version, g.TickRate, explain.Checksum(g.Fingerprint), explain.Checksum(g.DataHash),
-		s.Seed, s.Slots, append([]byte{}, s.Settings...),
+		s.Seed, s.Slots, append([]byte{}, s.Settings...), explain.Checksum(s.DataHash), profileList{},
 	}
 }
 
@@ -70,6 +73,12 @@ func (f *fileInfo) rows() *rows {
 	r.add("match", "%s, seed %d", explain.Count(f.Slots, "slot"), f.Seed)
 	if len(f.Settings) > 0 {
 		r.add("settings", "%.60q, %s", f.Settings, explain.Count(len(f.Settings), "byte"))
+	}
+	if f.MatchData != 0 {
+		r.add("data", "hash %v, for these settings", f.MatchData)
+	}
+	for _, line := range f.lines() {
+		r.add("profile", "%s", line)
 	}
 	return r
 }
@@ -110,6 +119,7 @@ func describeReplay(ctx context.Context, path string, src io.Reader) (*replayInf
 	}
 	h := &r.Header
 	info := &replayInfo{fileInfo: describeFile(path, "replay", &h.Game, &h.Setup), Label: text.Line(h.Label), FirstTick: h.FirstTick, Keyframes: []int64{}}
+	info.add(0, h.Setup.Profiles)
 	if h.Recorded != 0 {
 		info.Recorded = time.Unix(h.Recorded, 0).UTC()
 	}
@@ -127,6 +137,7 @@ func describeReplay(ctx context.Context, path string, src io.Reader) (*replayInf
 			return nil, err
 		}
 		info.Ticks++
+		info.add(rec.Tick.Number, rec.Tick.Profiles)
 		info.Commands += int64(len(rec.Tick.Commands))
 		info.Checksum = nil
 		if rec.Agreed {
@@ -175,7 +186,9 @@ func describeReport(path string, src io.Reader) (*reportInfo, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &reportInfo{describeFile(path, "desync report", &r.Game, &r.Setup), r.Tick, r.AgreedTick, explain.VerdictName(r.Verdict), explain.Sides(r)}, nil
+	info := &reportInfo{describeFile(path, "desync report", &r.Game, &r.Setup), r.Tick, r.AgreedTick, explain.VerdictName(r.Verdict), explain.Sides(r)}
+	info.addReport(r, r.Tick)
+	return info, nil
 }
 
 func (info *reportInfo) Text() string {

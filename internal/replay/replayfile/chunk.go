@@ -16,8 +16,13 @@ import (
 	"github.com/lockstep/lockstep/internal/match"
 )
 
-// Version is the version of both formats.
-const Version = 1
+// The versions of both formats. A file gets the oldest one that can hold it, so
+// that earlier releases open it.
+const (
+	plainVersion = 1
+	// Version is the newest. It has extras.
+	Version = 2
+)
 
 // The kinds of chunk.
 const (
@@ -102,8 +107,9 @@ func appendRaw(dst []byte, kind byte, mark int64, payload []byte) []byte {
 // chunkReader reads chunks in order, and holds one at a time.
 type chunkReader struct {
 	src     io.Reader
-	offset  int64 // of the next byte of src
-	start   int64 // of the current chunk
+	version uint32 // of the preamble, if this reader began there
+	offset  int64  // of the next byte of src
+	start   int64  // of the current chunk
 	head    head
 	payload bytes.Buffer
 	content []byte
@@ -111,7 +117,11 @@ type chunkReader struct {
 
 // damaged returns an error about the current chunk.
 func (c *chunkReader) damaged(format string, args ...any) error {
-	return fmt.Errorf("the file is damaged at byte %d: %w", c.start, fmt.Errorf(format, args...))
+	err := fmt.Errorf(format, args...)
+	if _, sound := errors.AsType[unknownExtra](err); sound {
+		return err
+	}
+	return fmt.Errorf("the file is damaged at byte %d: %w", c.start, err)
 }
 
 func cutOr(err error) error {

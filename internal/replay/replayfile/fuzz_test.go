@@ -45,6 +45,7 @@ func FuzzReplay(f *testing.F) {
 		f.Add(file)
 		f.Add(file[:len(file)*2/3])
 	}
+	f.Add(joinReplay(f, extrasHeader()))
 	f.Fuzz(exercise)
 }
 
@@ -71,6 +72,14 @@ func FuzzReplayContent(f *testing.F) {
 	f.Add(header.Data(), ticks.Data(), keyframe.Data(), index.Data(), uint8(40), uint8(20))
 	f.Add(header.Data(), hugeBytes, hugeBytes, hugeArray, uint8(1), uint8(0))
 	f.Add(hugeArray, ticks.Data(), keyframe.Data(), index.Data(), uint8(40), uint8(41))
+	var extraHeader, extraTicks pack.Writer
+	new(extrasHeader()).pack(&extraHeader)
+	for n := range int64(40) {
+		rec := joinRecord(n + 1)
+		packer.add(&rec.Tick, rec.Checksum, rec.Agreed)
+	}
+	packer.drain(&extraTicks)
+	f.Add(extraHeader.Data(), extraTicks.Data(), keyframe.Data(), index.Data(), uint8(40), uint8(20))
 
 	f.Fuzz(func(t *testing.T, header, ticks, keyframe, index []byte, last, keyframeTick uint8) {
 		file := replayFormat.preamble(Version)
@@ -91,11 +100,12 @@ func FuzzReplayContent(f *testing.F) {
 
 // FuzzReport tries its bytes as a file, and as the content of a sound one.
 func FuzzReport(f *testing.F) {
-	var content pack.Writer
+	var content, withExtras pack.Writer
+	packReport(&withExtras, extrasReport())
 	sampleReport().Pack(&content)
 	file, err := encodeReport(sampleReport())
 	check(f, err)
-	for _, seed := range [][]byte{content.Data(), file, file[:50], hugeArray} {
+	for _, seed := range [][]byte{content.Data(), withExtras.Data(), file, file[:50], hugeArray} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

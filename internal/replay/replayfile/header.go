@@ -37,15 +37,24 @@ type Header struct {
 
 	// Recorded is when the recording began, in Unix seconds, or 0.
 	Recorded int64
+
+	// Extras says that the file is of format 2, so that a copy of it is too, even
+	// if only its later ticks need that. A Setup that needs it implies it.
+	Extras bool
 }
 
-func (h *Header) pack(w *pack.Writer) {
+// pack reports whether the header needs format 2.
+func (h *Header) pack(w *pack.Writer) bool {
 	w.Array(5)
 	h.Game.Pack(w)
 	h.Setup.Pack(w)
 	w.String(text.Clip(h.Label, maxLabelSize))
 	w.Int64(h.FirstTick)
 	w.Int64(h.Recorded)
+	var x extras
+	x.addSetup(&h.Setup)
+	x.pack(w)
+	return h.Extras || x.count > 0
 }
 
 func unpackHeader(content []byte) (Header, error) {
@@ -57,6 +66,7 @@ func unpackHeader(content []byte) (Header, error) {
 	h.Label = r.String("label", maxLabelSize)
 	h.FirstTick = r.Int64("first tick", 0, match.MaxTick)
 	h.Recorded = r.Int64("time of recording", 0, maxRecorded)
+	unpackExtras(r, func(name string, value *pack.Reader) bool { return unpackSetupExtra(name, value, &h.Setup) })
 	return h, r.End()
 }
 

@@ -36,6 +36,14 @@ func (f format) preamble(version uint32) []byte {
 	return le.AppendUint32(b, uint32(xxhash.Sum64(b)))
 }
 
+// versionFor returns the version of a file with or without extras.
+func versionFor(extras bool) uint32 {
+	if extras {
+		return Version
+	}
+	return plainVersion
+}
+
 // first reads the preamble, and the content of the chunk that must follow it.
 func (f format) first(c *chunkReader, kind byte) ([]byte, error) {
 	var b [preambleSize]byte
@@ -62,6 +70,7 @@ func (f format) first(c *chunkReader, kind byte) ([]byte, error) {
 	case version > Version:
 		return nil, fmt.Errorf("the %s has format version %d, and this program reads up to version %d; use a newer release", f.name, version, Version)
 	}
+	c.version = version
 	content, err := c.expect(kind)
 	if err == errCut {
 		err = f.cutAt(c.offset)

@@ -42,7 +42,7 @@ func NewReader(src io.Reader) (*Reader, error) {
 	if r.Header, err = unpackHeader(content); err != nil {
 		return nil, r.chunks.damaged("%w", err)
 	}
-	r.last = r.Header.FirstTick
+	r.last, r.Header.Extras = r.Header.FirstTick, r.chunks.version > plainVersion
 	return r, nil
 }
 

@@ -132,7 +132,7 @@ func TestOtherFilesAreNamed(t *testing.T) {
 	check(t, err)
 	wantError(t, readWhole([]byte("#!")), "not a lockstep replay")
 	wantError(t, readWhole(report), "is a desync report")
-	wantError(t, readWhole(append(replayFormat.preamble(2), replay[preambleSize:]...)), "format version 2, and this program reads up to version 1")
+	wantError(t, readWhole(append(replayFormat.preamble(3), replay[preambleSize:]...)), "format version 3, and this program reads up to version 2")
 	_, err = ReadReport(bytes.NewReader(replay))
 	wantError(t, err, "is a replay")
 	_, err = ReadReport(bytes.NewReader(report[:len(report)-1]))

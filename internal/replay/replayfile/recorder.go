@@ -67,6 +67,7 @@ func Create(dir string, h Header, onError func(error)) (*Recorder, error) {
 		os.Remove(f.Name())
 		return nil, err
 	}
+	w.start = f
 	return startRecorder(f.Name(), w, func() error { return durable.Close(f) }, onError), nil
 }
 
@@ -110,6 +111,7 @@ func (r *Recorder) Tick(t *match.Tick, checksum uint64, agreed bool) {
 	}
 	r.last = t.Number
 	t.Pack(&r.ticks)
+	match.PackProfiles(&r.ticks, t.Profiles)
 	r.ticks.Uint64(checksum)
 	r.ticks.Bool(agreed)
 	if backlog := len(r.ticks.Data()); backlog > wakeBacklog {
@@ -205,6 +207,7 @@ func (d *drain) write(ticks []byte, keyframes []queuedKeyframe) error {
 			return w.Flush()
 		}
 		d.tick.Unpack(r, w.header.Setup.Slots, w.header.Game.InputSize)
+		d.tick.Profiles = match.UnpackProfiles(r)
 		checksum, agreed := r.Uint64(), r.Bool()
 		if r.Err() != nil {
 			return r.Err()

@@ -18,11 +18,11 @@ func encodeReport(report *match.Report) ([]byte, error) {
 	kept := *report
 	kept.Ticks = kept.Ticks[max(len(kept.Ticks)-match.MaxReportTicks, 0):]
 	var content pack.Writer
-	kept.Pack(&content)
+	extras := packReport(&content, &kept)
 	_, err := unpackReport(content.Data())
 	var file []byte
 	if err == nil {
-		file, err = appendChunk(reportFormat.preamble(Version), kindReport, kept.Tick, content.Data(), len(kept.Ticks))
+		file, err = appendChunk(reportFormat.preamble(versionFor(extras)), kindReport, kept.Tick, content.Data(), len(kept.Ticks))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the desync report cannot be stored: %w", err)
@@ -30,9 +30,30 @@ func encodeReport(report *match.Report) ([]byte, error) {
 	return file, nil
 }
 
+// packReport reports whether the report needs format 2.
+func packReport(w *pack.Writer, report *match.Report) bool {
+	report.Pack(w)
+	var late joiners
+	for i := range report.Ticks {
+		late.add(&report.Ticks[i])
+	}
+	var x extras
+	x.addSetup(&report.Setup)
+	x.addJoiners(&late)
+	x.pack(w)
+	return x.count > 0
+}
+
 func unpackReport(content []byte) (*match.Report, error) {
 	report, r := new(match.Report), pack.NewReader(content)
 	report.Unpack(r)
+	unpackExtras(r, func(name string, value *pack.Reader) bool {
+		if name != extraJoiners {
+			return unpackSetupExtra(name, value, &report.Setup)
+		}
+		unpackJoiners(value, report.Setup.Slots, len(report.Ticks), report.Tick, func(i int) *match.Tick { return &report.Ticks[i] })
+		return true
+	})
 	return report, r.End()
 }
 

@@ -11,7 +11,7 @@ import (
 // seldom change, checksums do not compress, and most ticks have no events.
 const (
 	maxChunkTicks = 1024
-	fullEvents    = 1 << 20 // bytes of events after which a chunk is closed
+	fullEvents    = 1 << 20 // bytes of events and profiles after which a chunk is closed
 )
 
 // Record is a confirmed tick and the checksum of the world after it.
@@ -26,6 +26,7 @@ type tickPacker struct {
 	count, eventCount int
 	inputs, checksums []byte
 	events            pack.Writer
+	joiners           joiners
 	lastInputs        []byte
 	lastPresent       uint64
 }
@@ -47,12 +48,13 @@ func (p *tickPacker) add(t *match.Tick, checksum uint64, agreed bool) {
 		t.PackEvents(&p.events)
 		p.eventCount++
 	}
+	p.joiners.add(t)
 	p.lastPresent = t.Present
 	p.count++
 }
 
 func (p *tickPacker) full() bool {
-	return p.count == maxChunkTicks || len(p.events.Data()) >= fullEvents
+	return p.count == maxChunkTicks || len(p.events.Data())+len(p.joiners.list.Data()) >= fullEvents
 }
 
 // drain writes the chunk's content, and starts the next chunk from nothing.
@@ -63,6 +65,12 @@ func (p *tickPacker) drain(w *pack.Writer) {
 	w.Bytes(p.checksums)
 	w.Array(p.eventCount)
 	w.Raw(p.events.Data())
+	if p.joiners.count > 0 { // or each chunk would allocate
+		var x extras
+		x.addJoiners(&p.joiners)
+		x.pack(w)
+		p.joiners = joiners{}
+	}
 
 	p.count, p.eventCount, p.lastPresent = 0, 0, 0
 	p.inputs, p.checksums, p.lastInputs = p.inputs[:0], p.checksums[:0], p.lastInputs[:0]
@@ -81,6 +89,7 @@ func unpackTicks(dst []Record, r *pack.Reader, h *Header, last int64) ([]Record,
 	dst = append(dst[:cap(dst)], make([]Record, max(count-cap(dst), 0))...)
 	for i := range dst {
 		clear(dst[i].Tick.Commands) // or idle records would pin old commands
+		dst[i].Tick.Profiles = nil
 	}
 	dst = dst[:count]
 
@@ -118,5 +127,11 @@ func unpackTicks(dst []Record, r *pack.Reader, h *Header, last int64) ([]Record,
 	if len(checksums) > 0 {
 		r.Failf("there are more checksums than ticks")
 	}
+	unpackExtras(r, func(name string, value *pack.Reader) bool {
+		if name == extraJoiners {
+			unpackJoiners(value, h.Setup.Slots, count, last, func(i int) *match.Tick { return &dst[i].Tick })
+		}
+		return name == extraJoiners
+	})
 	return dst, r.End()
 }

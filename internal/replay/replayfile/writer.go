@@ -14,6 +14,7 @@ import (
 // destination sticks.
 type Writer struct {
 	dst      io.Writer
+	start    io.WriterAt // the same file, if its preamble can be rewritten
 	header   Header
 	offset   int64
 	last     int64 // the newest tick
@@ -33,12 +34,13 @@ var errClosed = errors.New("the replay is closed")
 // NewWriter writes the start of a replay to dst.
 func NewWriter(dst io.Writer, h Header) (*Writer, error) {
 	w := &Writer{dst: dst, last: h.FirstTick, keyframe: -1}
-	h.pack(&w.content)
+	extras := h.pack(&w.content)
 	var err error
 	if w.header, err = unpackHeader(w.content.Data()); err != nil {
 		return nil, fmt.Errorf("the match cannot be recorded: %w", err)
 	}
-	w.chunk = replayFormat.preamble(Version)
+	w.header.Extras = extras
+	w.chunk = replayFormat.preamble(versionFor(extras))
 	if err := w.emit(kindHeader, h.FirstTick, 0); err != nil {
 		return nil, err
 	}
@@ -100,8 +102,22 @@ func (w *Writer) Flush() error {
 		w.recent = w.recent[1:]
 	}
 	w.recent = append(w.recent, chunkPlace{w.last, w.offset})
+	if w.ticks.joiners.count > 0 {
+		w.raiseVersion()
+	}
 	w.ticks.drain(&w.content)
 	return w.emit(kindTicks, w.last, count)
+}
+
+// raiseVersion makes the preamble say format 2, before the first extra of a file
+// that began without any. An earlier release then asks for a newer one, where it
+// would call the file damaged. Readers take extras under either version, because
+// a stream cannot go back.
+func (w *Writer) raiseVersion() {
+	if !w.header.Extras && w.start != nil && w.err == nil {
+		w.header.Extras = true
+		_, w.err = w.start.WriteAt(replayFormat.preamble(Version), 0)
+	}
 }
 
 // accepts reports whether the format lets a keyframe of tick come next.
