@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/world/state"
 )
 
 // Data is a handle on the read-only data of a match, such as its map. The
@@ -59,4 +60,17 @@ func (Loader[D]) From(d Data) D {
 			"and in a Match or a Tick made by hand, set Data to what it returns", reflect.TypeFor[D]()))
 	}
 	return *value
+}
+
+// HashData returns a hash of data by value, for a loader or for Game.DataHash. It
+// is the same on every architecture and in every release, and is never 0.
+//
+// It follows structs, arrays, slices and pointers to integers, bools and strings,
+// exported or not. Names do not count, and a nil slice equals an empty one. For
+// anything else, such as a float or a map, the error gives the field's path.
+func HashData(data any) (uint64, error) {
+	if data == nil {
+		return 0, errors.New("the data to hash is nil")
+	}
+	return state.HashData(reflect.ValueOf(data))
 }

@@ -48,7 +48,7 @@ func Golden[W any, I comparable](g sim.Game[W, I], s Script[W, I], path string) 
 
 // record touches the disk only once the whole match has played.
 func record[W any, I comparable](g sim.Game[W, I], s Script[W, I], path string) error {
-	runner, director, err := prepare(g, s)
+	runner, director, err := prepare(g, &s)
 	if err != nil {
 		return err
 	}

@@ -13,7 +13,8 @@ import (
 
 // Script is a match to test a game with.
 type Script[W any, I comparable] struct {
-	// Match is given to Init. Its Slots must be set.
+	// Match is given to Init. Its Slots must be set, and its Profiles are the
+	// starters'. The game's data is loaded from its Settings, unless it is there.
 	Match sim.Match
 
 	// Ticks is the length of the match, unless the game is over sooner.
@@ -22,6 +23,7 @@ type Script[W any, I comparable] struct {
 	// Play sets the inputs and commands of a tick, and may change who is
 	// present. It is called once per tick, and may read the world before it.
 	// All players join on tick 1, and their inputs and presence carry over.
+	// Whoever joins later may be given a profile in t.Profiles.
 	// While a player is not present, Step sees the zero input for it.
 	//
 	// If Play is nil, each input changes at random about every 8 ticks.
@@ -36,8 +38,8 @@ type director[W any, I comparable] struct {
 	tick   sim.Tick[I]
 }
 
-// prepare checks a game and a script.
-func prepare[W any, I comparable](g sim.Game[W, I], s Script[W, I]) (*match.Runner, *director[W, I], error) {
+// prepare checks a game and a script, and loads the data into the script's match.
+func prepare[W any, I comparable](g sim.Game[W, I], s *Script[W, I]) (*match.Runner, *director[W, I], error) {
 	runner, err := bind.Game(g)
 	switch {
 	case err != nil:
@@ -45,8 +47,13 @@ func prepare[W any, I comparable](g sim.Game[W, I], s Script[W, I]) (*match.Runn
 	case s.Ticks < 1:
 		return nil, nil, fmt.Errorf("Script.Ticks is %d; use 1 or more", s.Ticks)
 	}
+	setup := bind.Setup(s.Match)
+	if err := setup.LoadData(runner.Load); err != nil {
+		return nil, nil, err
+	}
+	s.Match.Data = sim.Data(setup.Data)
 	codec, err := bind.NewCodec[I]()
-	return runner, &director[W, I]{script: s, codec: codec, rand: sim.NewRand(s.Match.Seed)}, err
+	return runner, &director[W, I]{script: *s, codec: codec, rand: sim.NewRand(s.Match.Seed)}, err
 }
 
 // next returns the tick that follows the world w, or nil at the end.
@@ -55,7 +62,7 @@ func (d *director[W, I]) next(w match.World) (*match.Tick, error) {
 		return nil, nil
 	}
 	number, slots := d.tick.Number+1, d.script.Match.Slots
-	d.tick = sim.Tick[I]{Number: number, Players: d.tick.Players}
+	d.tick = sim.Tick[I]{Number: number, Players: d.tick.Players, Data: d.script.Match.Data}
 	for slot := range slots {
 		if number == 1 {
 			d.tick.Players = append(d.tick.Players, sim.Player[I]{Present: true, Change: sim.Joined})
@@ -79,6 +86,9 @@ func (d *director[W, I]) next(w match.World) (*match.Tick, error) {
 	}
 	t := new(match.Tick)
 	d.codec.Untyped(t, &d.tick)
+	if err := match.CheckProfiles(t.Profiles, slots); err != nil {
+		return nil, fmt.Errorf("tick %d: Script.Play: %w", number, err)
+	}
 	return t, nil
 }
 

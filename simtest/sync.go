@@ -26,15 +26,34 @@ const (
 //   - no write escaped change tracking, and the checksum is right without caches,
 //   - the owner of every row is alive.
 //
+// It also checks that Game.Load gives the same hash twice, and that data which
+// [sim.HashData] accepts is unchanged at the end.
+//
 // The error names the tick, the system and the fields. Systems have names if
 // they are in a [sim.Schedule], or if Step calls the tick's AfterSystem. It
 // also names a cache that is to blame, which it finds by playing the same ticks
 // again without each.
 func Sync[W any, I comparable](g sim.Game[W, I], s Script[W, I]) error {
-	runner, director, err := prepare(g, s)
+	runner, director, err := prepare(g, &s)
 	if err != nil {
 		return err
 	}
+	if err := checkLoader(g, s.Match); err != nil {
+		return err
+	}
+	changed := watchData(s.Match.Data)
+	err = playChecked(g, runner, director)
+	switch {
+	case !changed():
+		return err
+	case err == nil:
+		return errDataWritten
+	}
+	return fmt.Errorf("%w: %w", errDataWritten, err)
+}
+
+func playChecked[W any, I comparable](g sim.Game[W, I], runner *match.Runner, director *director[W, I]) error {
+	s := director.script
 	c, err := newChecker[W, I](runner, s.Match)
 	if err != nil {
 		return err
@@ -47,7 +66,7 @@ func Sync[W any, I comparable](g sim.Game[W, I], s Script[W, I]) error {
 		}
 		wrong := new(match.Tick)
 		wrong.Set(t)
-		wrong.Commands = nil
+		wrong.Commands, wrong.Profiles = nil, nil
 		slot := int(t.Number % int64(s.Match.Slots))
 		copy(wrong.Inputs[slot*runner.Game.InputSize:], director.randomInput())
 		ticks = append(ticks, played{t, wrong})

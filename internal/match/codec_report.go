@@ -12,7 +12,7 @@ const MaxReportTicks = 1 << 16
 // maxPeers counts the slots and the referee.
 const maxPeers = MaxSlots + 1
 
-// Pack writes p, uncompressed.
+// Pack writes p, uncompressed, without the profiles and the data hash.
 func (p *Report) Pack(w *pack.Writer) {
 	w.Array(8)
 	p.Game.Pack(w)

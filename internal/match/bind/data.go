@@ -52,8 +52,14 @@ type dataCache struct {
 	load loadFunc
 
 	mu      sync.Mutex
-	recent  []match.Data                          // newest last
-	loading map[string]func() (match.Data, error) // by settings; callers share one load
+	recent  []*dataEntry          // loaded; newest last
+	loading map[string]*dataEntry // by settings, so that callers share one load
+}
+
+type dataEntry struct {
+	done chan struct{} // closed once the fields below are set
+	data match.Data
+	err  error
 }
 
 // cached returns load with a cache before it, or nil for nil.
@@ -61,37 +67,45 @@ func cached(load loadFunc) loadFunc {
 	if load == nil {
 		return nil
 	}
-	c := &dataCache{load: load, loading: map[string]func() (match.Data, error){}}
-	return func(settings []byte) (match.Data, error) { return c.find(settings)() }
+	return (&dataCache{load: load, loading: map[string]*dataEntry{}}).get
 }
 
-// find returns a function to call without the lock, so that a slow map holds up
-// only those who want it.
-func (c *dataCache) find(settings []byte) func() (match.Data, error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if i := slices.IndexFunc(c.recent, func(d match.Data) bool { return d.IsFor(settings) }); i >= 0 {
-		data := c.recent[i]
-		c.recent = append(slices.Delete(c.recent, i, i+1), data)
-		return func() (match.Data, error) { return data, nil }
+// get loads without the lock, so that a slow map holds up only those who want it.
+func (c *dataCache) get(settings []byte) (match.Data, error) {
+	e, isNew := c.find(settings)
+	if isNew {
+		e.data, e.err = c.load(settings)
+		c.finish(settings, e)
 	}
-	key := string(settings)
-	if c.loading[key] == nil {
-		c.loading[key] = sync.OnceValues(func() (match.Data, error) { return c.fill(key) })
-	}
-	return c.loading[key]
+	<-e.done
+	return e.data, e.err
 }
 
-func (c *dataCache) fill(key string) (match.Data, error) {
-	data, err := c.load([]byte(key))
+func (c *dataCache) find(settings []byte) (e *dataEntry, isNew bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	delete(c.loading, key)
-	if err == nil {
+	if i := slices.IndexFunc(c.recent, func(e *dataEntry) bool { return e.data.IsFor(settings) }); i >= 0 {
+		e = c.recent[i]
+		c.recent = append(slices.Delete(c.recent, i, i+1), e)
+		return e, false
+	}
+	if e = c.loading[string(settings)]; e != nil {
+		return e, false
+	}
+	e = &dataEntry{done: make(chan struct{})}
+	c.loading[string(settings)] = e
+	return e, true
+}
+
+func (c *dataCache) finish(settings []byte, e *dataEntry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	delete(c.loading, string(settings))
+	close(e.done)
+	if e.err == nil {
 		if len(c.recent) == cachedSettings {
 			c.recent = slices.Delete(c.recent, 0, 1)
 		}
-		c.recent = append(c.recent, data)
+		c.recent = append(c.recent, e)
 	}
-	return data, err
 }

@@ -102,8 +102,13 @@ func (b *builder) result(e *ast.CallExpr) []string {
 		})
 		return values
 	}
+	if key := b.loaderKey(e); key != "" {
+		return b.within(key, nil, resultKey(key))
+	}
 	values := b.flow(e.Args...)
 	switch {
+	case b.calls(e, "sim.NewLoader"):
+		return nil
 	case s.static() != nil:
 		return append(values, b.flow(s.args[0]...)...)
 	case isCall && s.builtin() == "":

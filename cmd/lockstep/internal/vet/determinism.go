@@ -38,6 +38,8 @@ func forbidden(fn *types.Func) string {
 	case "os.Getenv", "os.LookupEnv", "os.Environ", "os.ExpandEnv", "os.Getpid", "os.Hostname",
 		"runtime.NumCPU", "runtime.GOMAXPROCS", "runtime.NumGoroutine":
 		return shortName(fn) + " differs between machines; use Match.Settings"
+	case engine + "/sim.Loader.Load":
+		return shortName(fn) + " may read files; use From, with the Data of the match or the tick"
 	case "sync.WaitGroup.Go", "context.AfterFunc":
 		return shortName(fn) + " " + goroutine
 	}

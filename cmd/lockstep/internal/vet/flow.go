@@ -300,6 +300,10 @@ func (b *builder) pathOf(e ast.Expr) (path, bool) {
 		if selection.Indirect() {
 			derefs = 1
 		}
+	case *ast.CallExpr:
+		if b.calls(e, "sim.Loader.From") {
+			return path{root: loadedData}, true
+		}
 	case *ast.StarExpr:
 		derefs = 1
 	case *ast.IndexExpr:

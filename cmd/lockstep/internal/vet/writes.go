@@ -110,6 +110,12 @@ func (b *builder) writePath(pos token.Pos, p path, key string, seen map[*types.V
 	}
 	seen[p.root] = true
 	here := b.scope()
+	if p.root == loadedData {
+		if p.derefs > 0 {
+			b.report(here.node, pos, fault{IfWrites: key}, "write to the match's read-only data, which no rollback undoes; copy that part into the world")
+		}
+		return
+	}
 	if isPackageLevel(p.root) {
 		b.report(here.node, pos, fault{IfWrites: key}, "write to package variable %s, which no rollback undoes; keep it in the world", p.root.Name())
 		return
