@@ -111,7 +111,7 @@ func (h *hud) update(now float64, f *frame, stats *client.Stats, progress client
 		case client.Disconnected, client.Reconnected:
 			h.offline = e.Kind == client.Disconnected
 		case client.Refused:
-			h.refusal, h.refusedAt = e.Reason, time.Now()
+			h.refusal, h.refusedAt = e.Text, time.Now()
 		}
 	}
 	h.graph.note(stats)

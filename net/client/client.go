@@ -22,8 +22,11 @@ import (
 // but the worlds of a [Frame] belong to the goroutine that calls Update.
 type Client[W any, I comparable] struct {
 	driver *driver
-	peer   *peer.Peer[W, I] // guarded by the driver's lock, as is events
+	peer   *peer.Peer[W, I] // guarded by the driver's lock, as is the rest
 	events []Event
+
+	roster   Roster
+	rosterOf *peer.Roster
 }
 
 // Dial joins a room of the server at url, and returns when the server has given
@@ -32,11 +35,21 @@ type Client[W any, I comparable] struct {
 // A server that answers and refuses gives an [*Error]. Dial itself gives up
 // after 4 s without any answer, and after 15 s in all.
 func Dial[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I], cfg Config) (*Client[W, I], error) {
+	return dial(ctx, url, g, cfg, false)
+}
+
+func dial[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I], cfg Config, look bool) (*Client[W, I], error) {
+	profiles, err := cfg.profiles()
+	if err != nil {
+		return nil, err
+	}
 	d, err := newDriver(url, &cfg, g.Name)
 	if err != nil {
 		return nil, err
 	}
-	p, err := peer.New(g, d.peerConfig(&cfg))
+	settings := d.peerConfig(&cfg)
+	settings.Look, settings.Lobby, settings.Profiles = look, cfg.Lobby, profiles
+	p, err := peer.New(g, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -54,13 +67,17 @@ func Dial[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I]
 // closed the connection or stayed silent, or if the match ended on a tick or a
 // world that this client does not have. It is a [*sim.PanicError] if the game
 // panicked on a confirmed tick. The normal end is [Frame.Over].
-func (c *Client[W, I]) Update(in I) (Frame[W], error) {
+func (c *Client[W, I]) Update(in I) (Frame[W], error) { return c.UpdateAll([]I{in}) }
+
+// UpdateAll is [Client.Update] with an input for each local player, in the order of
+// [Client.LocalSlots]. Players beyond the end of in press nothing.
+func (c *Client[W, I]) UpdateAll(in []I) (Frame[W], error) {
 	c.driver.lock()
 	defer c.driver.unlock()
-	f, err := c.peer.Update(c.driver.now(), in)
+	f, err := c.peer.Update(c.driver.now(), in...)
 	c.events = c.events[:0]
 	for _, e := range f.Events {
-		c.events = append(c.events, Event{Kind: eventKinds[e.Kind], Tick: e.Tick, Slot: e.Slot, Reason: e.Reason})
+		c.events = append(c.events, Event{Kind: eventKinds[e.Kind], Tick: e.Tick, Slot: e.Slot, Text: e.Text})
 	}
 	return Frame[W]{
 		Previous: f.Previous, Current: f.Current, Blend: f.Blend, Tick: f.Tick,
@@ -72,10 +89,13 @@ func (c *Client[W, I]) Update(in I) (Frame[W], error) {
 // everyone, also across a lost connection. It returns [ErrBudget] if too much of
 // this player's is still on its way, and another error if the command can never
 // be sent.
-func (c *Client[W, I]) Send(command []byte) error {
+func (c *Client[W, I]) Send(command []byte) error { return c.SendFor(0, command) }
+
+// SendFor is [Client.Send] for one of the local players, counted from 0.
+func (c *Client[W, I]) SendFor(player int, command []byte) error {
 	c.driver.lock()
 	defer c.driver.unlock()
-	return public(c.peer.Send(command))
+	return public(c.peer.Send(player, command))
 }
 
 // Pause asks the room to pause the match for everyone. The request outlasts a lost
@@ -115,7 +135,15 @@ func (c *Client[W, I]) Slot() int {
 	return c.peer.Slot()
 }
 
-// Match returns the room's seed, slots and settings.
+// LocalSlots returns the slots of this machine's players, in order. Slot is the first.
+func (c *Client[W, I]) LocalSlots() []int {
+	c.driver.lock()
+	defer c.driver.unlock()
+	return c.peer.Slots()
+}
+
+// Match returns what Init gets. In a lobby its settings can still change, and it has
+// no profiles yet.
 func (c *Client[W, I]) Match() sim.Match {
 	c.driver.lock()
 	defer c.driver.unlock()

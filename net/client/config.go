@@ -1,12 +1,15 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
 	"log/slog"
 	"net"
+	"slices"
 	"time"
 
 	"github.com/lockstep/lockstep/net/internal/secret"
+	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
 // Config says which room to join, and how to play there. The zero value plays in
@@ -18,7 +21,14 @@ type Config struct {
 	// Token is the join token, for a server that wants one.
 	Token string
 
-	// These five describe the match, if this client is the first in its room and
+	// LocalPlayers is how many play on this machine, each in a slot of its own: by
+	// default as many as there are Profiles, or 1. The most is 8.
+	LocalPlayers int
+	// Profiles are what each of them claims of itself, such as a name: up to 4 KiB, with
+	// the ticket's part. The game gets them as sim.Profile.Claimed.
+	Profiles []string
+
+	// These six describe the match, if this client is the first in its room and
 	// the server's rules leave them open. See [Client.Match] for the outcome.
 
 	// Players is how many it takes to start: by default 2.
@@ -31,6 +41,9 @@ type Config struct {
 	Seed uint64
 	// Settings are the game's own, up to 16 KiB.
 	Settings []byte
+	// Lobby has the room wait until every player has called [Client.SetReady], and lets
+	// a host change the settings. A server that fixes those, or Players, ignores it.
+	Lobby bool
 
 	// Spectate watches the match, in a room that a player has already joined.
 	Spectate bool
@@ -70,6 +83,15 @@ type Config struct {
 	PacketConn net.PacketConn
 	// Logger receives the log. Nil logs nothing.
 	Logger *slog.Logger
+}
+
+// profiles returns one for each local player.
+func (c *Config) profiles() ([]string, error) {
+	players := cmp.Or(c.LocalPlayers, max(len(c.Profiles), 1))
+	if err := wire.Within("LocalPlayers", players, max(len(c.Profiles), 1), wire.MaxLocalPlayers); err != nil {
+		return nil, err
+	}
+	return append(slices.Clone(c.Profiles), make([]string, players-len(c.Profiles))...), nil
 }
 
 // ReadTokenFile returns the token in a text file, without a byte order mark and

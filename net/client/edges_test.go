@@ -164,7 +164,7 @@ func TestRefusedEventHasTheReason(t *testing.T) {
 	p := nettest.Join(t, s.URL(), game, client.Config{Players: 1})
 	p.Advance(1)
 	p.Pause()
-	if e := p.Hear(client.Refused); !strings.Contains(e.Reason, "paus") {
+	if e := p.Hear(client.Refused); !strings.Contains(e.Text, "paus") {
 		t.Errorf("got %+v", e)
 	}
 }

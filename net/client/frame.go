@@ -33,8 +33,9 @@ type Event struct {
 	// Tick is when it happened, and Slot to whom, where that applies.
 	Tick int64
 	Slot int
-	// Reason is one line of printable text, for [Refused].
-	Reason string
+	// Text is the reason of [Refused], as one printable line, or the bytes of a
+	// [Message], which are another player's and may be anything.
+	Text string
 }
 
 // EventKind says what an [Event] is.
@@ -47,20 +48,23 @@ const (
 	Left         EventKind = "left"         // a player is gone for good
 	Dropped      EventKind = "dropped"      // a player lost its connection
 	Rejoined     EventKind = "rejoined"     // a dropped player is back
-	Paused       EventKind = "paused"       // the match was paused
-	Resumed      EventKind = "resumed"      // the pause ended
+	Paused       EventKind = "paused"       // Slot paused the match, or the room did if that is -1
+	Resumed      EventKind = "resumed"      // Slot ended the pause, or the room did
 	Desynced     EventKind = "desynced"     // checksums differed
 	Repaired     EventKind = "repaired"     // this client's world was replaced by the agreed one
 	Disconnected EventKind = "disconnected" // this client lost its connection, and is trying to resume
 	Reconnected  EventKind = "reconnected"  // it has resumed
 	Refused      EventKind = "refused"      // the room will not do what this client asked, such as pause
+	Message      EventKind = "message"      // a player has said something
+	Lagging      EventKind = "lagging"      // a player is holding the match up, or its inputs are being replaced
+	Recovered    EventKind = "recovered"    // no longer
 )
 
 var eventKinds = [...]EventKind{
 	peer.Started: Started, peer.Joined: Joined, peer.Left: Left, peer.Dropped: Dropped,
 	peer.Rejoined: Rejoined, peer.Paused: Paused, peer.Resumed: Resumed, peer.Desynced: Desynced,
 	peer.Repaired: Repaired, peer.Disconnected: Disconnected, peer.Reconnected: Reconnected,
-	peer.Refused: Refused,
+	peer.Refused: Refused, peer.Message: Message, peer.Lagging: Lagging, peer.Recovered: Recovered,
 }
 
 // Progress is what a client waits for before it can follow the match.

@@ -44,12 +44,13 @@ const (
 	Completed Outcome = "completed" // the game was over, or its ticks were played
 	Undecided Outcome = "undecided" // nothing could settle a desync, or confirm the last tick
 	Abandoned Outcome = "abandoned" // no player was left
-	Stopped   Outcome = "stopped"   // the server shut down
+	Stopped   Outcome = "stopped"   // the server shut down, or its program ended the match
 	Crashed   Outcome = "crashed"   // the game panicked on the server
 )
 
 // ErrBudget is the error of [Client.Send] while too many bytes of commands wait
-// for their tick. The command was not sent; try again after some ticks.
+// for their tick, and of [Client.Say] while too many messages are on their way. It was
+// not sent; try again a little later.
 var ErrBudget = peer.ErrBudget
 
 // ErrClosed is the error of [Client.Update] after [Client.Close].

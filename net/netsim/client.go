@@ -2,6 +2,7 @@ package netsim
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -22,6 +23,11 @@ func newControl[W any, I comparable](r *run[W, I], index int, config Client[W, I
 		process: process{clock: &r.clock}, drift: time.Duration(config.Drift * 1e6), stepTime: config.StepTime,
 	}
 	c.epoch = c.path.upTo(time.Hour)
+	for i := range max(len(config.Profiles), 1) {
+		if !config.Spectate {
+			c.claims = append(c.claims, []string{append(slices.Clone(config.Profiles), "")[i]})
+		}
+	}
 	return c, c.install(peer.Config{})
 }
 
@@ -30,8 +36,11 @@ func (c *Control[W, I]) install(p peer.Config) (err error) {
 	r, config := c.run, &c.config
 	p.Spectate, p.SpectatorDelay = config.Spectate, config.SpectatorDelay
 	p.Lockstep, p.Window, p.Delay, p.MaxDelay = config.Lockstep, config.Window, config.Delay, config.MaxDelay
+	p.Profiles = config.Profiles
 	p.Platform = match.Platform{OS: "netsim"} // so that the bytes are the same everywhere
-	p.Go = r.jobs(&c.process)
+	p.Go = func(work, done func()) {
+		r.job(&c.process, c.jobTime, work, done)
+	}
 	p.Hooks = peer.Hooks{
 		Record: func(t *match.Tick, checksum uint64, agreed bool) {
 			c.recorded = appendRecord(c.recorded, t, checksum, agreed)
@@ -56,7 +65,7 @@ func (c *Control[W, I]) install(p peer.Config) (err error) {
 func (c *Control[W, I]) local() time.Duration { return c.epoch + c.Now() + c.Now()/1000*c.drift/1000 }
 
 func (c *Control[W, I]) start() {
-	c.started = true
+	c.started, c.startedAt = true, c.Now()
 	c.health.hurt(c.Now())
 	c.dial()
 	rate := time.Duration(cmp.Or(c.config.FrameRate, c.run.game.TickRate))
@@ -86,33 +95,43 @@ func (c *Control[W, I]) start() {
 }
 
 // ended reports whether the client's game has stopped, for whatever reason.
-func (c *Control[W, I]) ended() bool { return c.gone || c.frame.Over || c.peer.Err() != nil }
+func (c *Control[W, I]) ended() bool {
+	return c.gone || c.frame.Over && !c.again || c.peer.Err() != nil
+}
 
 func (c *Control[W, I]) draw() {
-	var in I
 	if c.run.config.Chaos && !c.gone {
 		c.misbehave()
 	}
-	if c.config.Play != nil && !c.gone {
-		in = c.config.Play(c)
+	c.inputs = c.inputs[:0]
+	for c.player = 0; c.player < max(len(c.claims), 1) && c.config.Play != nil && !c.gone; c.player++ {
+		c.inputs = append(c.inputs, c.config.Play(c))
 	}
+	c.player = 0
 	if c.gone {
 		return
 	}
 	c.steps = 0
-	c.frame, _ = c.peer.Update(c.local(), in) // the error stays in the peer
+	frame, _ := c.peer.Update(c.local(), c.inputs...) // the error stays in the peer
+	if c.again {
+		c.frame.Events = frame.Events // the last world stays, for the oracle
+	} else {
+		c.frame = frame
+	}
 	work := time.Duration(c.steps) * c.stepTime
 	if work >= 50*time.Millisecond || work > 0 && c.behind() > time.Second {
 		c.laboredAt = c.Now() + work
 	}
 	c.process.block(work)
 	c.run.watchdog.sawFrame(c)
+	c.attend()
 }
 
-// dial connects after the round trip of a handshake.
+// dial connects after the round trip of a handshake. The first one is never lost, so
+// that a match starts on any link.
 func (c *Control[W, I]) dial() {
 	c.dialing = true
-	if c.path.down() || c.run.server.blocked() {
+	if c.path.down() || c.run.server.blocked() || c.admitted && (c.path.lost(0) || c.path.lost(1)) {
 		c.run.clock.after(redialAfter, c.dial)
 		return
 	}

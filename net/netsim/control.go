@@ -27,11 +27,15 @@ type Control[W any, I comparable] struct {
 	process process
 	epoch   time.Duration
 	drift   time.Duration // parts per million
-	v1      bool          // it speaks version 1 of the protocol
+	player  int           // for whom Play is called
+	inputs  []I
+	secret  wire.Secret
+	v1      bool // it speaks version 1 of the protocol
 
 	frame          peer.Frame[W]
 	frozenUntil    time.Duration
 	suspendedUntil time.Duration
+	jobTime        time.Duration // for tests: how long its other goroutines take
 	stepTime       time.Duration
 	steps          int           // of the latest frame
 	laboredAt      time.Duration // the end of its latest slow frame
@@ -39,21 +43,26 @@ type Control[W any, I comparable] struct {
 	drawn          bool
 
 	// Its story, for the oracle.
-	started, admitted bool
-	joined, present   bool       // as the ticks have said
-	gone, crashed     bool       // gone is also for one that left
-	lastPhase         wire.Phase // of the room, when the client was last seen going
-	unsupplied        bool       // when it was last seen, it needed a world that nobody could give
-	health            health
-	recorded          []record
-	sent              []sentCommand
-	reports           []*match.Report
-	watch             func(datagram []byte)
+	started, admitted    bool
+	joined, present      bool       // as the ticks have said
+	gone, crashed        bool       // gone is also for one that left
+	lastPhase            wire.Phase // of the room, when the client was last seen going
+	unsupplied           bool       // when it was last seen, it needed a world that nobody could give
+	again, retired       bool       // it waits for a rematch; its last match has been judged
+	startedAt, unreadyAt time.Duration
+	claims               [][]string // of each local player
+	said                 []saying   // that the room has not passed on
+	health               health
+	recorded             []record
+	sent                 []sentCommand
+	reports              []*match.Report
+	watch                func(datagram []byte)
 }
 
 type sentCommand struct {
 	data []byte
 	tick int64 // the room's newest at the time
+	slot int
 }
 
 // Now returns the time since the start of the run.
@@ -81,9 +90,9 @@ func (c *Control[W, I]) Stats() Stats {
 // Send sends a command. It fails before the client is admitted, and when the
 // command is over the room's limits.
 func (c *Control[W, I]) Send(command []byte) error {
-	err := c.peer.Send(command)
+	err := c.peer.Send(c.player, command)
 	if err == nil {
-		c.sent = append(c.sent, sentCommand{bytes.Clone(command), c.run.room.Stats().Tick})
+		c.sent = append(c.sent, sentCommand{bytes.Clone(command), c.run.room.Stats().Tick, c.peer.Slots()[c.player]})
 	}
 	return err
 }

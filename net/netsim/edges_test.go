@@ -188,7 +188,7 @@ func TestARefusedPauseSaysWhy(t *testing.T) {
 		r := prepare(t, game, c)
 		r.rules.NoPause = noPause
 		res := judged(t, r)
-		if !slices.ContainsFunc(*heard, func(e peer.Event) bool { return e.Kind == peer.Refused && strings.Contains(e.Reason, want) }) ||
+		if !slices.ContainsFunc(*heard, func(e peer.Event) bool { return e.Kind == peer.Refused && strings.Contains(e.Text, want) }) ||
 			slices.ContainsFunc(res.Ticks, func(t sim.Tick[input]) bool { return t.Paused }) {
 			t.Errorf("got %v, want %q", *heard, want)
 		}
@@ -328,11 +328,11 @@ func TestARoomNamesTheFeatureThatAClientLacks(t *testing.T) {
 	c := config{Seed: 1, Ticks: 200, Clients: players(3, usualLink, 8)}
 	c.Clients[2].JoinAt, c.Clients[2].Step = time.Second, step // its fate is not the oracle's concern
 	r := prepare(t, game, c)
-	r.rules.Needs = wire.Rosters
+	r.rules.ShareIDs = true
 	if err := r.clients[2].install(peer.Config{V1: true}); err != nil {
 		t.Fatal(err)
 	}
-	if err := complete(t, r).Clients[2].Err; code(err) != wire.BadVersion || !strings.HasSuffix(err.Error(), "needs: rosters") {
+	if err := complete(t, r).Clients[2].Err; code(err) != wire.BadVersion || !strings.HasSuffix(err.Error(), "needs: profiles") {
 		t.Error(err)
 	}
 }

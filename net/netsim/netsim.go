@@ -9,6 +9,7 @@ package netsim
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -33,6 +34,14 @@ type Config[W any, I comparable] struct {
 
 	// Wait, Referee and RepairByMajority are the room's options of those names.
 	Wait, Referee, RepairByMajority bool
+	// So are these.
+	Lobby, FollowSlowest, PauseForDropped bool
+	Speed                                 float64
+	Pauses                                int
+	PauseTime, StallTime                  time.Duration
+
+	// Matches is how many are played, on the same connections: by default 1.
+	Matches int
 
 	// Chaos adds faults at random to every client: other links, outages, cut
 	// connections, dead addresses, frozen games, suspended and slow machines, changes
@@ -44,7 +53,7 @@ type Config[W any, I comparable] struct {
 // Client describes one player or spectator. The zero value is a player who
 // presses nothing, on a perfect link.
 type Client[W any, I comparable] struct {
-	// Play is called before each drawn frame, and returns the player's input.
+	// Play is called before each drawn frame for each local player, and returns its input.
 	Play func(c *Control[W, I]) I
 
 	Link Link
@@ -61,6 +70,10 @@ type Client[W any, I comparable] struct {
 	Spectate, Lockstep      bool
 	SpectatorDelay          time.Duration
 	Window, Delay, MaxDelay int
+	// Profiles has what each local player claims. The client has that many, or one.
+	Profiles []string
+	// ReadyAfter is how long it takes to say that it is ready, in a room with a lobby.
+	ReadyAfter time.Duration
 
 	// Step, if set, replaces the game's on this client, to cause a desync. The
 	// client's checksums and its fate are then no concern of the oracle.
@@ -98,6 +111,11 @@ type Result[I comparable] struct {
 	Desyncs []int64
 	// Clients are in the order of Config.Clients.
 	Clients []Stats
+	// World and Basis are what a server would report under those names.
+	World json.RawMessage
+	Basis string
+	// Earlier has the matches before this one, if there were rematches.
+	Earlier []*Result[I]
 }
 
 // Stats is how a client has fared so far.
@@ -137,7 +155,9 @@ type Stats struct {
 //     too long sees each tick up to the last;
 //   - a client that reports a completed match holds the agreed world;
 //   - while nothing is wrong with a client it is not dropped, waits for nothing
-//     for long, and has its pauses and resumes granted or refused.
+//     for long, and has its pauses and resumes granted or refused;
+//   - messages reach just those they are for, once, and the game and the result
+//     get the right profiles, players and last world.
 //
 // Clients empty the world's caches at random, so one that changes a result shows
 // as a wrong checksum. The error names it if it does so without a rollback too.
@@ -162,7 +182,7 @@ func (c *Config[W, I]) check() error {
 		}
 		err := cmp.Or(client.Link.check(), share("Drift", client.Drift, -0.05, 0.05),
 			wire.Within("FrameRate", client.FrameRate, 0, 1000), wire.Within("JoinAt", client.JoinAt, 0, 24*time.Hour),
-			wire.Within("StepTime", client.StepTime, 0, 10*time.Second))
+			wire.Within("ReadyAfter", client.ReadyAfter, 0, time.Minute), wire.Within("StepTime", client.StepTime, 0, 10*time.Second))
 		if err != nil {
 			return fmt.Errorf("client %d: %w", i, err)
 		}

@@ -26,7 +26,7 @@ func TestEachCheckOfTheOracleCanFail(t *testing.T) {
 		"agreed on":         func(r played) { r.recorded[9].checksum++ },
 		"the result has":    func(r played) { r.result.Checksum++ },
 		"not the next one":  func(r played) { r.clients[0].sent = nil },
-		"has no tick":       func(r played) { r.clients[1].sent = []sentCommand{{tick: 5}} },
+		"has no tick":       func(r played) { r.clients[1].sent = []sentCommand{{tick: 5, slot: r.clients[1].peer.Slot()}} },
 		"client 1 is stuck": func(r played) { r.clients[1].frame.Over = false },
 		"match is stuck":    func(r played) { r.result = nil },
 		"recorded tick 11":  func(r played) { r.recorded[9].tick = match.Tick{Number: 11} },

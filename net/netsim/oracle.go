@@ -9,6 +9,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/match/bind"
+	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/sim"
 )
 
@@ -23,11 +24,15 @@ func (r *run[W, I]) judge() error {
 	if r.result == nil || !r.room.Done() {
 		return cmp.Or(r.watchdog.err, fmt.Errorf("the match is stuck after tick %d", r.room.Stats().Tick))
 	}
-	misled, err := r.judgeChecksums()
+	return r.judgeMatch()
+}
+
+func (r *run[W, I]) judgeMatch() error {
+	misled, fields, err := r.judgeChecksums()
 	if err != nil {
 		return r.blameCaches(err)
 	}
-	return cmp.Or(r.judgeCommands(), r.watchdog.err, r.judgeProgress(misled))
+	return cmp.Or(r.judgeCommands(), r.watchdog.err, r.judgeProgress(misled), r.judgeProfiles(), r.judgeSummary(fields))
 }
 
 // blameCaches adds to a wrong checksum the caches that can cause one on the
@@ -44,7 +49,7 @@ func (r *run[W, I]) blameCaches(failure error) error {
 			r.game.Step(w, t)
 		}
 		runner, _ := bind.Game(g) // the game is valid
-		sums, _ := r.offline(runner)
+		sums, _, _ := r.offline(runner)
 		if cold == nil {
 			cold = sums // the first run keeps no cache
 		}
@@ -56,34 +61,39 @@ func (r *run[W, I]) blameCaches(failure error) error {
 	return fmt.Errorf("the cache %s changes a result: %w", strings.Join(guilty, " with "), failure)
 }
 
-// offline returns the checksums of a run of the confirmed ticks.
-func (r *run[W, I]) offline(runner *match.Runner) (checksums []uint64, err error) {
+// offline returns the checksums of a run of the confirmed ticks, and the plain fields of
+// its world on the result's tick.
+func (r *run[W, I]) offline(runner *match.Runner) (checksums []uint64, fields []byte, err error) {
 	world, err := runner.Start(r.room.Setup())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for i := range r.recorded {
 		t := &r.recorded[i].tick
 		if t.Number != int64(i+1) {
-			return nil, fmt.Errorf("the room recorded tick %d after tick %d", t.Number, i)
+			return nil, nil, fmt.Errorf("the room recorded tick %d after tick %d", t.Number, i)
 		}
 		if err := world.Step(t, nil); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		checksums = append(checksums, world.Checksum())
+		if t.Number == r.result.Tick {
+			fields = world.Fields()
+		}
 	}
-	return checksums, nil
+	return checksums, fields, nil
 }
 
 func (r *run[W, I]) sabotaged() bool {
 	return slices.ContainsFunc(r.config.Clients, func(c Client[W, I]) bool { return c.Step != nil })
 }
 
-// judgeChecksums also reports whether saboteurs have had the room agree on a wrong world.
-func (r *run[W, I]) judgeChecksums() (bool, error) {
-	offline, err := r.offline(r.runner)
+// judgeChecksums also reports whether saboteurs have had the room agree on a wrong world,
+// and returns the plain fields of the right one.
+func (r *run[W, I]) judgeChecksums() (bool, []byte, error) {
+	offline, fields, err := r.offline(r.runner)
 	if err != nil {
-		return false, err
+		return false, nil, err
 	}
 	// Without a referee, a sabotaged client can be all who vote, and a donor.
 	misled := int64(len(offline) + 1)
@@ -96,31 +106,31 @@ func (r *run[W, I]) judgeChecksums() (bool, error) {
 	for _, c := range r.clients {
 		for _, got := range c.recorded {
 			switch n := got.tick.Number; {
-			case n > int64(len(offline)): // beyond the end
+			case n > int64(len(offline)), c.retired: // beyond the end
 			case !sameTick(&got.tick, &r.recorded[n-1].tick):
-				return false, fmt.Errorf("client %d has another tick %d than the room", c.index, n)
+				return false, nil, fmt.Errorf("client %d has another tick %d than the room", c.index, n)
 			case c.config.Step != nil, excused && n >= misled:
 			case got.checksum != offline[n-1]:
-				return false, fmt.Errorf("client %d has checksum %016x on tick %d, and an offline run %016x", c.index, got.checksum, n, offline[n-1])
+				return false, nil, fmt.Errorf("client %d has checksum %016x on tick %d, and an offline run %016x", c.index, got.checksum, n, offline[n-1])
 			}
 		}
 	}
 	switch agreed := r.result.Agreed; {
 	case misled <= int64(len(offline)) && !excused:
-		return false, fmt.Errorf("the room agreed on another checksum of tick %d than an offline run has", misled)
+		return false, nil, fmt.Errorf("the room agreed on another checksum of tick %d than an offline run has", misled)
 	case agreed > 0 && !excused && r.result.Checksum != offline[agreed-1]:
-		return false, fmt.Errorf("the result has checksum %016x for tick %d, and an offline run %016x", r.result.Checksum, agreed, offline[agreed-1])
+		return false, nil, fmt.Errorf("the result has checksum %016x for tick %d, and an offline run %016x", r.result.Checksum, agreed, offline[agreed-1])
 	case len(r.result.Desyncs) > 0 && !r.sabotaged():
-		return false, fmt.Errorf("the room found a desync on tick %d, and there was none", r.result.Desyncs[0].Tick)
+		return false, nil, fmt.Errorf("the room found a desync on tick %d, and there was none", r.result.Desyncs[0].Tick)
 	}
-	return misled <= int64(len(offline)), nil
+	return misled <= int64(len(offline)), fields, nil
 }
 
 func sameTick(a, b *match.Tick) bool {
 	masks := func(t *match.Tick) [6]uint64 {
 		return [...]uint64{t.Present, t.Replaced, t.Joined, t.Left, t.Dropped, t.Rejoined}
 	}
-	return masks(a) == masks(b) && a.Paused == b.Paused && a.Resumed == b.Resumed && bytes.Equal(a.Inputs, b.Inputs) &&
+	return masks(a) == masks(b) && a.Paused == b.Paused && a.Resumed == b.Resumed && bytes.Equal(a.Inputs, b.Inputs) && slices.Equal(a.Profiles, b.Profiles) &&
 		slices.EqualFunc(a.Commands, b.Commands, func(a, b match.Command) bool { return a.Slot == b.Slot && bytes.Equal(a.Data, b.Data) })
 }
 
@@ -130,28 +140,29 @@ func (r *run[W, I]) judgeCommands() error {
 		next   int
 		waited int
 	}
-	var senders [match.MaxSlots]sender
+	senders := make([]sender, len(r.clients))
+	var holders [match.MaxSlots]*sender
 	tenures := r.tenures
 	for i := range r.recorded {
 		t := &r.recorded[i].tick
 		for ; len(tenures) > 0 && tenures[0].from == t.Number; tenures = tenures[1:] {
-			senders[tenures[0].slot] = sender{client: tenures[0].client}
+			c := tenures[0].client
+			holders[tenures[0].slot], senders[c.index].client = &senders[c.index], c
 		}
 		for _, command := range t.Commands {
-			s := &senders[command.Slot]
-			if s.client == nil || s.next == len(s.client.sent) || !bytes.Equal(command.Data, s.client.sent[s.next].data) {
+			s := holders[command.Slot]
+			if s == nil || s.next == len(s.client.sent) || !bytes.Equal(command.Data, s.client.sent[s.next].data) || command.Slot != s.client.sent[s.next].slot {
 				return fmt.Errorf("tick %d has a command that is not the next one of slot %d", t.Number, command.Slot)
 			}
 			s.next, s.waited = s.next+1, 0
 		}
-		for slot := range r.rules.Setup.Slots {
-			s := &senders[slot]
-			if (t.Present&^t.Replaced)>>slot&1 == 0 || s.client == nil || s.next == len(s.client.sent) {
+		for slot, s := range holders[:r.rules.Setup.Slots] {
+			if (t.Present&^t.Replaced)>>slot&1 == 0 || s == nil || s.next == len(s.client.sent) {
 				continue
 			}
-			if oldest := s.client.sent[s.next]; oldest.tick < t.Number {
+			if oldest := s.client.sent[s.next]; oldest.tick < t.Number && oldest.slot == slot {
 				s.waited++
-				if s.waited > (commandSeconds+len(oldest.data)/commandBytes)*r.game.TickRate {
+				if s.waited > (commandSeconds+len(oldest.data)/commandBytes)*r.game.TickRate*int(r.watchdog.fastest)/int(wire.NormalSpeed) {
 					return fmt.Errorf("command %d of client %d, sent on tick %d, has no tick by %d", s.next, s.client.index, oldest.tick, t.Number)
 				}
 			}

@@ -22,7 +22,7 @@ func (r *run[W, I]) judgeProgress(misled bool) error {
 	for _, c := range r.clients {
 		stats := c.Stats()
 		switch {
-		case c.config.Step != nil, !c.started, c.gone && stats.Err == nil:
+		case c.config.Step != nil, !c.started, c.retired, !c.admitted && !c.ended() && !r.room.Done(), c.gone && stats.Err == nil:
 		case stats.Err != nil && !r.excused(c, stats.Err, misled):
 			return fmt.Errorf("client %d: %w", c.index, stats.Err)
 		case stats.Err != nil:
@@ -34,7 +34,7 @@ func (r *run[W, I]) judgeProgress(misled bool) error {
 			return fmt.Errorf("client %d skipped %d ticks, though it was never gone for long", c.index, c.skipped())
 		}
 	}
-	if len(r.recorded) > 0 {
+	if len(r.recorded) > 0 && !r.forced {
 		if n := bits.OnesCount64(r.recorded[0].tick.Joined); n < r.rules.Players {
 			return fmt.Errorf("the match started with %d of %d players", n, r.rules.Players)
 		}
@@ -45,7 +45,7 @@ func (r *run[W, I]) judgeProgress(misled bool) error {
 // judgeSuccess checks a client that says that it has completed the match.
 func (r *run[W, I]) judgeSuccess(c *Control[W, I]) error {
 	told, over := c.peer.Result()
-	if !over || !c.frame.Over {
+	if !over || !c.frame.Over || c.retired {
 		return nil
 	}
 	if told.Outcome != wire.Completed {
@@ -84,10 +84,13 @@ func (r *run[W, I]) excused(c *Control[W, I], err error, misled bool) bool {
 		return c.health.cutOff.longest > peer.DefaultTimeout-c.path.link.recovery() || !c.admitted && c.health.absent.to > 0
 	case wire.Gone:
 		// One that came too late to get a world has waited no longer than the watchdog allows.
-		return c.mayLoseItsPlace() || c.unsupplied || c.frame.Current == nil && c.lastPhase >= wire.Settling && (r.result.Tick > 0 || !c.admitted)
+		return c.mayLoseItsPlace() || c.unsupplied || c.again && r.result.Tick > 0 || c.frame.Current == nil && c.lastPhase >= wire.Settling && (r.result.Tick > 0 || !c.admitted)
 	case wire.Diverged:
 		return misled
 	case wire.Limit:
+		if r.rules.StallTime > 0 && c.health.harmedAt > c.startedAt {
+			return true
+		}
 		return slices.ContainsFunc(r.clients, func(o *Control[W, I]) bool {
 			return o.frame.Current != nil && len(sim.Encode(o.frame.Current)) > r.rules.MaxSnapshot
 		})

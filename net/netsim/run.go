@@ -42,7 +42,9 @@ type run[W any, I comparable] struct {
 	recorded   []record
 	tenures    []tenure[W, I]
 	reports    []*match.Report
-	result     *wire.Result
+	result     *room.Summary
+	forced     bool // the match may start with few players
+	earlier    []*Result[I]
 	progressAt time.Duration
 }
 
@@ -73,15 +75,22 @@ func newRun[W any, I comparable](g sim.Game[W, I], c Config[W, I]) (*run[W, I], 
 	r.server.clock, r.watchdog = &r.clock, watchdog[W, I]{run: r, since: map[wait]time.Duration{}}
 	r.rules = room.Config{
 		Game: runner.Game, Setup: match.Setup{Seed: c.Seed, Settings: c.Settings}, Ticks: c.Ticks,
-		Wait: c.Wait, RepairByMajority: c.RepairByMajority, KeepEmpty: true, Go: r.jobs(&r.server),
+		Wait: c.Wait, RepairByMajority: c.RepairByMajority, KeepEmpty: true,
+		Go:    func(work, done func()) { r.job(&r.server, 0, work, done) },
+		Lobby: c.Lobby, Maps: runner.Load != nil, FollowSlowest: c.FollowSlowest, PauseForDropped: c.PauseForDropped,
+		Speed: wire.SpeedOf(c.Speed), Pauses: c.Pauses, PauseTime: c.PauseTime, StallTime: c.StallTime,
 		Hooks: room.Hooks{
+			Rematch: r.rematch, Message: r.watchdog.passOn,
 			Record: func(t *match.Tick, checksum uint64, agreed bool) {
 				r.recorded, r.progressAt = appendRecord(r.recorded, t, checksum, agreed), r.clock.now
 			},
 			Report:   func(report *match.Report) { r.reports = append(r.reports, report) },
 			Event:    r.event,
-			Finished: func(result wire.Result) { r.result = &result },
+			Finished: func(result room.Summary) { r.result = &result },
 		},
+	}
+	if c.Matches > 1 {
+		r.rules.NextSeed = r.random(-1, 0).Uint64
 	}
 	if c.Referee {
 		r.rules.Referee = runner
@@ -92,11 +101,9 @@ func newRun[W any, I comparable](g sim.Game[W, I], c Config[W, I]) (*run[W, I], 
 			return nil, fmt.Errorf("client %d: %w", i, err)
 		}
 		r.clients = append(r.clients, control)
-		if !client.Spectate {
-			r.rules.Setup.Slots++
-			if client.JoinAt == 0 {
-				r.rules.Players++
-			}
+		r.rules.Setup.Slots += len(control.claims)
+		if client.JoinAt == 0 {
+			r.rules.Players += len(control.claims)
 		}
 	}
 	return r, r.rules.Check()
@@ -118,12 +125,10 @@ func (r *run[W, I]) random(client, purpose int) *rand.Rand {
 	return rand.New(rand.NewChaCha8(key))
 }
 
-// jobs stands in for the other goroutines of a process.
-func (r *run[W, I]) jobs(p *process) wire.Go {
-	return func(work, done func()) {
-		work()
-		r.clock.after(time.Millisecond, func() { p.do(done) })
-	}
+// job stands in for another goroutine of a process.
+func (r *run[W, I]) job(p *process, takes time.Duration, work, done func()) {
+	work()
+	r.clock.after(time.Millisecond+takes, func() { p.do(done) })
 }
 
 func (r *run[W, I]) event(e room.Event) {
@@ -184,8 +189,19 @@ func (r *run[W, I]) play() (*Result[I], error) {
 	for r.clock.now-r.progressAt < patience && r.clock.step() {
 	}
 
+	result := r.outcome()
+	result.Earlier = r.earlier
+	if err := r.judge(); err != nil {
+		return result, fmt.Errorf("seed %d: %w", r.config.Seed, err)
+	}
+	return result, nil
+}
+
+// outcome returns what has happened in the present match.
+func (r *run[W, I]) outcome() *Result[I] {
 	result := &Result[I]{}
 	if r.result != nil {
+		result.World, result.Basis = r.result.Fields, string(r.result.Basis)
 		result.Outcome, result.Agreed, result.Checksum = r.result.Outcome.String(), r.result.Agreed, r.result.Checksum
 		for _, d := range r.result.Desyncs {
 			result.Desyncs = append(result.Desyncs, d.Tick)
@@ -199,10 +215,7 @@ func (r *run[W, I]) play() (*Result[I], error) {
 	for _, c := range r.clients {
 		result.Clients = append(result.Clients, c.Stats())
 	}
-	if err := r.judge(); err != nil {
-		return result, fmt.Errorf("seed %d: %w", r.config.Seed, err)
-	}
-	return result, nil
+	return result
 }
 
 // accept is the server's side of a client's new connection.
@@ -255,6 +268,9 @@ func (r *run[W, I]) greet(e *end, c *Control[W, I], message []byte) (conn *room.
 		var secret wire.Secret
 		binary.BigEndian.PutUint64(secret[:], uint64(r.joins))
 		conn, err = r.room.Join(r.clock.now, e, hello, room.Admission{Player: strconv.Itoa(c.index), Secret: secret})
+		if r.room.Knows(secret) {
+			c.secret = secret
+		}
 	}
 	if refusal, refused := err.(*wire.Error); refused {
 		e.Close(refusal.Code, refusal.Reason)

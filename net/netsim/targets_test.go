@@ -7,9 +7,10 @@ import (
 )
 
 var (
-	allTargets = flag.Bool("targets", false, "average every target figure over 20 seeds")
-	chaosSeeds = flag.Int("chaos", 200, "seeds of random faults")
-	firstSeed  = flag.Uint64("seed", 1, "the first seed")
+	allTargets   = flag.Bool("targets", false, "average every target figure over 20 seeds")
+	chaosSeeds   = flag.Int("chaos", 200, "seeds of random faults")
+	sessionSeeds = flag.Int("sessions", 100, "seeds of random sessions")
+	firstSeed    = flag.Uint64("seed", 1, "the first seed")
 )
 
 // The figures are of 3,600 ticks that follow a start of 2 s.

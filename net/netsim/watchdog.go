@@ -28,12 +28,14 @@ type watchdog[W any, I comparable] struct {
 	run *run[W, I]
 	err error // the first fault
 
-	tick   int64
-	tickAt time.Duration
-	paused bool // as the ticks say
-	since  map[wait]time.Duration
-	wishes []*wish[W, I]
-	quits  []quit[W, I]
+	tick    int64
+	tickAt  time.Duration
+	paused  bool // as the ticks say
+	since   map[wait]time.Duration
+	wishes  []*wish[W, I]
+	quits   []quit[W, I]
+	owed    []owed[W, I]
+	fastest wire.Speed
 }
 
 // wait is something that a client waits for.
@@ -64,10 +66,20 @@ func (d *watchdog[W, I]) failf(format string, args ...any) {
 	}
 }
 
+// forget is for a rematch.
+func (d *watchdog[W, I]) forget() {
+	d.paused, d.wishes, d.quits = false, nil, nil
+	clear(d.since)
+}
+
 // look is called regularly, for as long as anybody waits.
 func (d *watchdog[W, I]) look() {
 	r := d.run
 	stats, busy := r.room.Stats(), !r.room.Done()
+	d.fastest = max(d.fastest, stats.Speed, wire.NormalSpeed)
+	if stats.Phase == wire.Lobby && !r.server.blocked() {
+		r.startShort()
+	}
 	if stats.Tick != d.tick {
 		d.tick, d.tickAt = stats.Tick, r.clock.now
 	}
@@ -77,13 +89,14 @@ func (d *watchdog[W, I]) look() {
 	for _, c := range r.clients {
 		if c.started && !c.ended() {
 			busy, c.lastPhase = true, stats.Phase
-			if c.config.Step == nil {
+			if c.config.Step == nil && !c.retired {
 				d.lookAt(c, stats.Phase)
 			}
 		}
 	}
 	d.lookAtWishes(stats.Phase)
 	d.lookAtQuits(stats.Phase)
+	d.lookAtMessages()
 	if busy {
 		r.clock.after(watchEvery, d.look)
 	}
@@ -119,15 +132,25 @@ func (d *watchdog[W, I]) lookAt(c *Control[W, I], phase wire.Phase) {
 	unwell := func(o *Control[W, I]) bool { return r.clock.now-o.health.hurtAt <= watchEvery || o.config.Step != nil }
 
 	d.expect(c, "a connection", c.peer.State() != peer.Connected && c.peer.State() != peer.Closed, usual)
-	d.expect(c, "the start", phase == wire.Lobby && r.count(func(o *Control[W, I]) bool {
-		return o.admitted && !o.config.Spectate && !o.ended() && !unwell(o)
-	}) >= r.rules.Players, usual)
+	able, holdouts, slowest := 0, 0, time.Duration(0)
+	for _, o := range r.clients {
+		switch {
+		case !o.admitted || o.ended() || o.retired:
+		case unwell(o):
+			holdouts += len(o.claims)
+		default:
+			able, slowest = able+len(o.claims), max(slowest, o.config.ReadyAfter)
+		}
+	}
+	d.expect(c, "the start", phase == wire.Lobby && able >= r.rules.Players && (holdouts == 0 || !r.config.Lobby),
+		func() time.Duration { return waitLimit + 2*slowest })
+	d.expect(c, "the rematch", c.again && r.count(func(o *Control[W, I]) bool { return o.started && !o.ended() && !o.retired && unwell(o) }) == 0, usual)
 	d.expect(c, "a tick", plays && hasWorld && (phase == wire.Countdown || phase == wire.Running) && r.clock.now-d.tickAt > watchEvery &&
-		r.clock.now-d.tickAt > wire.At(2).Duration(r.game.TickRate), func() time.Duration { return max(waitLimit, r.refereePatience) })
+		r.clock.now-d.tickAt > wire.At(8).Duration(r.game.TickRate), func() time.Duration { return max(waitLimit, r.refereePatience) })
 
 	var donor *Control[W, I]
 	for _, o := range r.clients {
-		if o != c && o.present && !o.ended() && !unwell(o) && (donor == nil || o.bandwidth() > donor.bandwidth()) {
+		if o != c && o.present && !o.retired && !o.ended() && !unwell(o) && (donor == nil || o.bandwidth() > donor.bandwidth()) {
 			donor = o
 		}
 	}
@@ -147,15 +170,16 @@ func (d *watchdog[W, I]) lookAt(c *Control[W, I], phase wire.Phase) {
 
 	d.expect(c, "the result", phase == wire.Settling && r.count(func(o *Control[W, I]) bool { return o.started && !o.ended() && unwell(o) }) == 0,
 		func() time.Duration { return waitLimit + r.rules.Hold + r.refereePatience })
-	d.expect(c, "its last frame", phase == wire.Ended && c.end != nil && c.end.other.Backlog(wire.Bulk) == 0, delayed)
+	d.expect(c, "its last frame", phase == wire.Ended && !c.again && c.end != nil && c.end.other.Backlog(wire.Bulk) == 0, delayed)
 }
 
 // wished is told of each request to pause or to resume.
 func (d *watchdog[W, I]) wished(c *Control[W, I], on bool) {
-	if !c.started || c.ended() || c.config.Spectate && !on {
+	if !c.started || c.ended() || c.again || c.retired || c.config.Spectate && !on {
 		return
 	}
-	next := &wish[W, I]{client: c, on: on, at: c.Now(), settled: on == d.paused, entitled: c.joined && !d.run.rules.NoPause}
+	rules := &d.run.rules
+	next := &wish[W, I]{client: c, on: on, at: c.Now(), settled: on == d.paused, entitled: c.joined && !rules.NoPause && rules.Pauses == 0 && rules.PauseTime == 0}
 	// Of two opposite requests that are on their way at once, either may win.
 	for _, w := range d.wishes {
 		if w.on != on {
@@ -188,11 +212,11 @@ func (d *watchdog[W, I]) settleWishes(which func(*wish[W, I]) bool) {
 
 // sawQuit is told when the server has heard that a client is leaving.
 func (d *watchdog[W, I]) sawQuit(c *Control[W, I]) {
-	if !c.joined {
+	if !c.joined || c.retired {
 		return
 	}
 	for _, o := range d.run.clients {
-		if o.frame.Current != nil && o.delay() == 0 && o.config.Step == nil && !o.v1 && !d.run.onlyV1 {
+		if o.frame.Current != nil && !o.again && !o.retired && o.delay() == 0 && o.config.Step == nil && !o.v1 && !d.run.onlyV1 {
 			d.quits = append(d.quits, quit[W, I]{o, c.peer.Slot(), c.Now()})
 		}
 	}
@@ -217,6 +241,8 @@ func (d *watchdog[W, I]) sawFrame(c *Control[W, I]) {
 		switch e.Kind {
 		case peer.Refused:
 			d.settleWishes(func(w *wish[W, I]) bool { return w.client == c && w.on && !w.entitled })
+		case peer.Message:
+			d.sawMessage(c, e)
 		case peer.Left:
 			d.quits = slices.DeleteFunc(d.quits, func(q quit[W, I]) bool { return q.witness == c && q.slot == e.Slot })
 		}

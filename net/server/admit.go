@@ -75,6 +75,7 @@ func (s *Server) greet(ctx context.Context, conn link.Conn, from net.Addr) (*lin
 	if err != nil {
 		return nil, nil, err
 	}
+	hello.Spectate = hello.Spectate || hello.Look
 	var admission room.Admission
 	rand.Read(admission.Secret[:])
 	if hello.Resuming() {
@@ -87,7 +88,8 @@ func (s *Server) greet(ctx context.Context, conn link.Conn, from net.Addr) (*lin
 	if err != nil {
 		return nil, nil, err
 	}
-	admission.Player = ticket.Player
+	admission.Player, admission.Vouched = ticket.Player, ticket.Profile
+	admission.Slot, admission.FixedSlot = ticket.Slot, ticket.FixedSlot
 	c, err := s.join(ticket.Room, pump, hello, admission)
 	if err == nil {
 		c.host.log.Info("admitted", "player", ticket.Player, "slot", c.slot, "from", from.String())
@@ -109,7 +111,7 @@ func (s *Server) admit(ctx context.Context, h *wire.Hello, from net.Addr) (t Tic
 	case c.takesTokens():
 		t, err = s.readToken(ctx, h.Token, time.Now())
 	case c.Admit != nil:
-		t, err = s.ask(ctx, Request{Room: h.Room, Token: h.Token, Spectate: h.Spectate, Game: h.Game.Name, Version: h.Game.Version, From: from})
+		t, err = s.ask(ctx, Request{Room: h.Room, Token: h.Token, Spectate: h.Spectate, LocalPlayers: h.LocalPlayers(), Game: h.Game.Name, Version: h.Game.Version, From: from})
 	}
 	switch {
 	case err != nil:
@@ -118,6 +120,8 @@ func (s *Server) admit(ctx context.Context, h *wire.Hello, from net.Addr) (t Tic
 		return t, wire.Errorf(wire.Denied, "the token is for another room")
 	case t.Spectator && !h.Spectate:
 		return t, wire.Errorf(wire.Denied, "the token only allows watching")
+	case (s.config.takesTokens() || s.config.Admit != nil) && h.LocalPlayers() > max(t.LocalPlayers, 1):
+		return t, wire.Errorf(wire.Denied, "the token is good for %d of the client's %d players", max(t.LocalPlayers, 1), h.LocalPlayers())
 	}
 	t.Room = cmp.Or(t.Room, h.Room, defaultRoom)
 	if err := checkName("room", t.Room); err != nil {

@@ -83,8 +83,13 @@ type Config struct {
 	// need be. Without it the reports go to the clients that can save them.
 	Record string
 	// OnResult is called once for each match that started, when its files are
-	// whole. Calls for different rooms may overlap. It must not close the server.
+	// whole. A room's come in order, and those of different rooms may overlap.
+	// It must not close the server.
 	OnResult func(Result)
+	// OnMessage sees each message of a player before it is passed on, and returns the
+	// text to pass on, or an error for the sender. The room waits for it, so it must be
+	// quick, and must not call the server. Nil passes on everything.
+	OnMessage func(Message) (string, error)
 	// ResultURL, which is https unless it is loopback, is posted each result as
 	// JSON, signed with ResultKey of at least 32 bytes; see [ReadResult]. A post is
 	// repeated until it gets a status of 2xx, for up to 10 minutes, and no room
@@ -112,6 +117,35 @@ type RoomConfig struct {
 	Seed uint64
 	// Settings are the game's own, up to 16 KiB.
 	Settings []byte
+
+	// Lobby has the room wait until every player says that it is ready. The one who has
+	// been there longest is the host, and can change the settings and the speed, or start
+	// with slots empty. If Players and Settings are zero, the first player can ask for it.
+	Lobby bool
+	// Rematch lets the players who stay after a match play another, with a new seed.
+	Rematch bool
+	// Linger is how long clients may stay after the result, to talk or to ask for a
+	// rematch: by default 2 minutes with Rematch, and otherwise not at all.
+	Linger time.Duration
+	// ShareIDs gives every client each player's id, in its profile.
+	ShareIDs bool
+
+	// Speed is how many times its tick rate the match runs at, from 0.25 to 4: by default 1.
+	Speed float64
+	// FollowSlowest lowers the speed for as long as a player's machine cannot keep up.
+	FollowSlowest bool
+	// PauseForDropped pauses when a player is dropped, until it is back. That counts as a
+	// pause of that player's.
+	PauseForDropped bool
+
+	// These three are each machine's ration for a match. Zero is no limit.
+
+	// Pauses is how often it may pause, and PauseTime for how long in all.
+	Pauses    int
+	PauseTime time.Duration
+	// StallTime is how much of the others' time it may cost under [Wait] or FollowSlowest.
+	// After that it is dropped, and thrown out.
+	StallTime time.Duration
 
 	// Policy says what happens when an input is late.
 	Policy Policy
@@ -305,6 +339,10 @@ func (c *RoomConfig) rules(l *Limits, wish wire.Wish) room.Config {
 		Setup:   match.Setup{Seed: cmp.Or(c.Seed, wish.Seed), Slots: cmp.Or(c.Slots, wish.Slots), Settings: settings},
 		Players: cmp.Or(c.Players, wish.Players),
 		Ticks:   cmp.Or(c.Ticks, wish.Ticks),
+
+		Lobby: c.Lobby, Linger: c.Linger, ShareIDs: c.ShareIDs,
+		Speed: wire.SpeedOf(c.Speed), FollowSlowest: c.FollowSlowest, PauseForDropped: c.PauseForDropped,
+		Pauses: c.Pauses, PauseTime: c.PauseTime, StallTime: c.StallTime,
 
 		Wait:             c.Policy == Wait,
 		Tolerance:        c.Tolerance,

@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/lockstep/lockstep/net/internal/archive"
+	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/net/internal/room"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
@@ -24,7 +24,6 @@ type host struct {
 	config  RoomConfig
 	created bool // by CreateRoom
 	log     *slog.Logger
-	files   *archive.Archive
 	work    sync.WaitGroup // the machine's background jobs
 	over    atomic.Bool    // takes no new clients
 	turns   atomic.Uint64  // odd while do holds mu, for the watchdog
@@ -36,11 +35,11 @@ type host struct {
 	ended          bool // the machine must not be called again
 	connections    map[*connection]struct{}
 	secrets        map[wire.Secret]struct{}
-	counted        room.Stats // what the metrics have seen
-	sent, received flow       // what they have not
-	draining       bool       // it keeps no place for a client who may come back for the result
-	started        bool
-	result         wire.Result
+	counted        room.Stats      // what the metrics have seen
+	sent, received flow            // what they have not
+	draining       bool            // it keeps no place for a client who may come back for the result
+	match          *record         // the present one
+	reported       <-chan struct{} // closed when the results so far are out
 }
 
 // errOver tells a client's goroutine that it came a moment too late for a room.
@@ -48,38 +47,28 @@ var errOver = errors.New("the room is over")
 
 func newHost(s *Server, name string, c RoomConfig, created bool) *host {
 	log := s.log.With("room", name)
-	files := archive.New(s.config.Record, name, log)
-	files.OnFailure(s.metrics.recordErrors.Inc)
-	return &host{
+	none := make(chan struct{})
+	close(none)
+	h := &host{
 		server: s, name: name, config: c, created: created, log: log,
-		files:       files,
 		wake:        make(chan struct{}, 1),
 		due:         s.now() + cmp.Or(c.StartTimeout, 10*time.Minute),
 		connections: map[*connection]struct{}{},
 		secrets:     map[wire.Secret]struct{}{},
+		reported:    none,
 	}
+	h.match = h.newRecord()
+	return h
 }
 
 // run is the room's clock. It returns when the room is empty and its files are whole.
 func (h *host) run() {
-	// The result need not wait for a client that may or may not come back for it. It
-	// does wait for those who are here, since the program may exit in OnResult.
-	var concluding sync.WaitGroup
-	conclude := sync.OnceFunc(func() {
-		h.mu.Lock()
-		result := h.result
-		h.mu.Unlock()
-		concluding.Go(func() { h.conclude(result, h.files.Close()) })
-	})
 	timer := time.NewTimer(0)
 	defer timer.Stop()
 	for {
-		due, deserted, ended := h.advance()
+		due, ended := h.advance()
 		if ended {
 			break
-		}
-		if deserted {
-			conclude()
 		}
 		timer.Reset(due - h.server.now())
 		select {
@@ -89,8 +78,8 @@ func (h *host) run() {
 	}
 	h.server.metrics.count(&h.counted, room.Stats{})
 	h.server.forget(h.secrets)
-	conclude()
-	concluding.Wait()
+	h.report()
+	<-h.reported
 	h.awaitWork()
 }
 
@@ -109,7 +98,7 @@ func (h *host) awaitWork() {
 	}
 }
 
-func (h *host) advance() (due time.Duration, deserted, ended bool) {
+func (h *host) advance() (due time.Duration, ended bool) {
 	h.do(func() {
 		now := h.server.now()
 		switch {
@@ -117,21 +106,28 @@ func (h *host) advance() (due time.Duration, deserted, ended bool) {
 		case h.machine == nil:
 			h.ended = true // nobody came
 		default:
-			if h.started {
+			if h.match.started {
 				h.server.metrics.lateness.Observe((now - h.due).Seconds())
 			}
 			h.machine.Advance(now)
 			h.due = h.machine.Due()
 			h.count()
-			deserted = h.machine.Deserted()
-			if deserted && h.draining {
-				h.closeNow()
+			if h.machine.Final() {
+				h.over.Store(true)
+			}
+			// The result need not wait for a client that may or may not come back for it. It
+			// does wait for those who are here, since the program may exit in OnResult.
+			if h.machine.Deserted() {
+				h.report()
+				if h.draining {
+					h.closeNow()
+				}
 			}
 		}
 	})
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.due, deserted, h.ended
+	return h.due, h.ended
 }
 
 // do runs f under the room's lock, unless the room has ended. A panic ends this
@@ -185,7 +181,8 @@ func (h *host) rouse() {
 func (h *host) crash(value any, stack []byte) {
 	h.log.Error("room panicked", "panic", value, "stack", string(stack))
 	h.ended = true
-	h.result = wire.Result{Outcome: wire.Crashed, Tick: h.counted.Tick, Reason: fmt.Sprint(value)}
+	h.match.summary = room.Summary{Basis: room.None}
+	h.match.summary.Result = wire.Result{Outcome: wire.Crashed, Tick: h.counted.Tick, Reason: fmt.Sprint(value)}
 	for c := range h.connections {
 		c.link.Close(wire.Failed, "the room failed on the server")
 	}
@@ -262,27 +259,43 @@ func (h *host) newMachine(hello *wire.Hello) (m *room.Room, err error) {
 	}
 	c.Setup.Seed = cmp.Or(c.Setup.Seed, rand.Uint64())
 	c.KeepEmpty = h.created
-	c.ShareReports = h.files == nil
+	c.ShareReports = server.Record == ""
+	c.Maps = hello.Uses.Has(wire.Maps)
+	// A host could undo the server's own choices.
+	c.Lobby = c.Lobby || hello.Uses.Has(wire.Lobbies) && h.config.Players == 0 && len(h.config.Settings) == 0
+	if h.config.Rematch {
+		c.NextSeed = rand.Uint64
+	}
 	c.Go = h.background
 	c.Hooks = room.Hooks{
 		Started: func() {
-			h.started = true
-			h.files.Begin(m.Game(), c.Setup, 0, nil)
-			h.log.Info("match started", "game", c.Game.Name, "version", c.Game.Version, "slots", c.Setup.Slots, "refereed", c.Referee != nil)
+			h.match.started = true
+			h.match.files.Begin(m.Game(), m.Setup(), 0, nil)
+			h.log.Info("match started", "game", c.Game.Name, "version", c.Game.Version, "slots", m.Setup().Slots, "refereed", c.Referee != nil)
 		},
 		Event: h.event,
-		Finished: func(r wire.Result) {
-			h.result = r
-			h.over.Store(true)
+		Finished: func(s room.Summary) {
+			h.match.summary = s
+			if m.Final() {
+				h.over.Store(true)
+			}
+		},
+		Rematch: func() {
+			h.report()
+			h.match = h.newRecord()
 		},
 	}
-	if h.files != nil {
-		c.Hooks.Record, c.Hooks.Keyframe, c.Hooks.Report = h.files.Tick, h.files.Keyframe, h.files.Report
+	if server.OnMessage != nil {
+		c.Hooks.Message = h.screen
+	}
+	if server.Record != "" {
+		c.Hooks.Record = func(t *match.Tick, checksum uint64, agreed bool) { h.match.files.Tick(t, checksum, agreed) }
+		c.Hooks.Keyframe = func(tick int64, snapshot []byte) { h.match.files.Keyframe(tick, snapshot) }
+		c.Hooks.Report = func(r *match.Report) { h.match.files.Report(r) }
 	}
 	if m, err = room.New(c, h.server.now()); err != nil {
 		return nil, wire.Errorf(wire.Protocol, "cannot make the room: %v", err)
 	}
-	c.Setup = m.Setup() // with its defaults, for the hook
 	return m, nil
 }
 
@@ -310,8 +323,10 @@ func (h *host) kicked(slot int, code wire.Code, reason string) {
 func (h *host) close(lobbyOnly bool) {
 	h.do(func() {
 		h.draining = true
-		if !lobbyOnly || !h.started {
+		if !lobbyOnly || !h.match.started {
 			h.closeNow()
+		} else {
+			h.machine.Drain(errStopping.Reason)
 		}
 	})
 }

@@ -4,7 +4,8 @@ import (
 	"crypto/rand"
 	"encoding/json"
 
-	"github.com/lockstep/lockstep/net/internal/wire"
+	"github.com/lockstep/lockstep/net/internal/archive"
+	"github.com/lockstep/lockstep/net/internal/room"
 )
 
 // Result is how a match ended.
@@ -88,23 +89,54 @@ const (
 	Completed Outcome = "completed" // the game was over, or its ticks were played
 	Undecided Outcome = "undecided" // nothing could settle a desync
 	Abandoned Outcome = "abandoned" // no player was left
-	Stopped   Outcome = "stopped"   // the server shut down
+	Stopped   Outcome = "stopped"   // the server shut down, or its program ended the match
 	Crashed   Outcome = "crashed"   // the referee panicked or hangs, or the room panicked
 )
 
-// conclude reports the result of a room whose files are closed.
-func (h *host) conclude(end wire.Result, recordError error) {
-	if !h.started {
+// record is what a host keeps of one match.
+type record struct {
+	files             *archive.Archive
+	started, reported bool
+	summary           room.Summary
+}
+
+func (h *host) newRecord() *record {
+	files := archive.New(h.server.config.Record, h.name, h.log)
+	files.OnFailure(h.server.metrics.recordErrors.Inc)
+	return &record{files: files}
+}
+
+// report closes the files of the present match and publishes its result, once. That
+// takes a while, so it happens on a goroutine that waits for the one of the match before.
+func (h *host) report() {
+	if h.match.reported {
 		return
 	}
+	h.match.reported = true
+	m, before, done := *h.match, h.reported, make(chan struct{})
+	h.reported = done
+	go func() {
+		defer close(done)
+		<-before
+		if err := m.files.Close(); m.started {
+			h.server.publish(m.result(h.name, err))
+		}
+	}()
+}
+
+func (m *record) result(name string, recordError error) Result {
+	end := &m.summary
 	r := Result{
-		Match: rand.Text(), Basis: BasisNone,
-		Room: h.name, Outcome: Outcome(end.Outcome.String()), Reason: end.Reason,
+		Match: rand.Text(), Room: name, Outcome: Outcome(end.Outcome.String()), Reason: end.Reason,
 		Ticks: end.Tick, Agreed: end.Agreed, Checksum: end.Checksum,
-		Replay: h.files.Replay(), RecordError: recordError,
+		Replay: m.files.Replay(), RecordError: recordError,
+		World: end.Fields, Basis: Basis(end.Basis), Witnesses: end.Witnesses, Snapshot: end.Snapshot,
 	}
 	for _, d := range end.Desyncs {
-		r.Desyncs = append(r.Desyncs, Desync{Tick: d.Tick, Slots: d.Slots, Report: h.files.ReportOf(d.Tick)})
+		r.Desyncs = append(r.Desyncs, Desync{Tick: d.Tick, Slots: d.Slots, Report: m.files.ReportOf(d.Tick)})
 	}
-	h.server.publish(r)
+	for _, p := range end.Players {
+		r.Players = append(r.Players, PlayerResult{Slot: p.Slot, ID: p.Player, Joined: p.Joined, Left: p.Left, Reason: p.Reason})
+	}
+	return r
 }

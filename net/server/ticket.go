@@ -13,7 +13,7 @@ type Ticket struct {
 	// empty to allow the one that was asked for.
 	Room string
 	// Player identifies the person, in up to 128 bytes. One player has at most one
-	// slot in a room, and can take it back after a crash. It appears in the log.
+	// machine in a room, and can take its slots back after a crash. It appears in the log.
 	Player string
 	// Spectator allows the client only to watch.
 	Spectator bool

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
 // ErrBudget refuses a command while too many of the player's wait for a tick.
-var ErrBudget = errors.New("too many commands are waiting for a tick; send this one again later")
+var ErrBudget = errors.New("too many commands or messages are on their way; send this one again later")
 
 // maxHeld bounds the bytes of the commands that wait for their tick's record.
 const maxHeld = 512 << 20
@@ -19,37 +20,39 @@ const maxHeld = 512 << 20
 // commands are the player's own until they are applied, and everyone's until
 // their tick comes.
 type commands struct {
-	unapplied [][]byte
+	unapplied []wire.Submit
 	cost      int
 	applied   int64
 	sent      int // how many of unapplied the room has, or will have
 
-	held      map[int64]match.Command
+	held      map[int64]wire.Command
 	heldBytes int
 	have      wire.Have
 }
 
-// Send queues a command. It is applied once, on the same tick everywhere,
+// Send queues a command of one of the local players. It is applied once, on the same tick everywhere,
 // unless the player is gone for good before it has one.
-func (p *Peer[W, I]) Send(command []byte) error {
+func (p *Peer[W, I]) Send(player int, command []byte) error {
 	c, cost := &p.commands, len(command)+wire.CommandOverhead
 	switch {
 	case p.config.Spectate:
 		return errors.New("a spectator cannot send commands")
-	case !p.joined || p.parting != staying || p.line.state == Closed:
-		return errors.New("the client is not in a match")
+	case !p.joined || p.parting != staying || p.line.state == Closed || p.result != nil:
+		return errOutside
+	case p.checkPlayer(player) != nil:
+		return p.checkPlayer(player)
 	case len(command) > p.welcome.MaxCommand:
 		return fmt.Errorf("a command of %d bytes is over the room's limit of %d", len(command), p.welcome.MaxCommand)
 	case c.cost+cost > p.welcome.CommandBudget:
 		return ErrBudget
 	}
-	c.unapplied, c.cost = append(c.unapplied, bytes.Clone(command)), c.cost+cost
+	c.unapplied, c.cost = append(c.unapplied, wire.Submit{Data: bytes.Clone(command), Player: player}), c.cost+cost
 	return nil
 }
 
 func (c *commands) send(l *line) {
 	for ; c.sent < len(c.unapplied); c.sent++ {
-		l.send(&wire.Submit{Data: c.unapplied[c.sent]})
+		l.send(&c.unapplied[c.sent])
 	}
 	if len(c.have.IDs) > 0 {
 		for ids := range slices.Chunk(c.have.IDs, wire.MaxBatch) {
@@ -78,8 +81,8 @@ func (c *commands) setApplied(count int64) *wire.Error {
 	if n < 0 || n > int64(c.sent) {
 		return wire.Errorf(wire.Protocol, "%d commands applied, of %d that were sent", count, c.applied+int64(c.sent))
 	}
-	for _, data := range c.unapplied[:n] {
-		c.cost -= len(data) + wire.CommandOverhead
+	for _, command := range c.unapplied[:n] {
+		c.cost -= len(command.Data) + wire.CommandOverhead
 	}
 	c.unapplied, c.sent, c.applied = slices.Delete(c.unapplied, 0, int(n)), c.sent-int(n), count
 	return nil
@@ -95,9 +98,9 @@ func (c *commands) keep(m *wire.Command, confirmed int64) *wire.Error {
 		return wire.Errorf(wire.Limit, "over %d bytes of commands wait for their ticks", maxHeld)
 	}
 	if c.held == nil {
-		c.held = map[int64]match.Command{}
+		c.held = map[int64]wire.Command{}
 	}
-	c.held[m.ID] = match.Command{Slot: m.Slot, Data: bytes.Clone(m.Data)}
+	c.held[m.ID] = wire.Command{Slot: m.Slot, Data: bytes.Clone(m.Data), Profile: m.Profile}
 	if m.Tick == 0 {
 		c.have.IDs = append(c.have.IDs, m.ID)
 	}
@@ -120,11 +123,26 @@ func (c *commands) hasAll(ids []int64) bool {
 	})
 }
 
-// take moves the commands of a tick to dst.
-func (c *commands) take(dst []match.Command, ids []int64) []match.Command {
+// take moves the commands of a tick to it, and the profiles that have travelled as such.
+func (c *commands) take(t *match.Tick, ids []int64, slots int) error {
 	for _, id := range ids {
-		dst = append(dst, c.held[id])
+		held := c.held[id]
 		c.drop(id)
+		if !held.Profile {
+			t.Commands = append(t.Commands, match.Command{Slot: held.Slot, Data: held.Data})
+			continue
+		}
+		if t.Profiles == nil {
+			t.Profiles = make([]match.Profile, slots)
+		}
+		if held.Slot >= slots {
+			return fmt.Errorf("a profile for slot %d of %d", held.Slot, slots)
+		}
+		r := pack.NewReader(held.Data)
+		t.Profiles[held.Slot].Unpack(r)
+		if err := r.End(); err != nil {
+			return err
+		}
 	}
-	return dst
+	return nil
 }

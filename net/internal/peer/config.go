@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -17,6 +18,9 @@ type Config struct {
 	Wish           wire.Wish
 	Spectate       bool
 	SpectatorDelay time.Duration
+	Look           bool     // only get the roster
+	Lobby          bool     // wish for a room with a lobby
+	Profiles       []string // what each local player claims [one player, who claims nothing]
 
 	Lockstep bool // predict nothing; spectators never do
 	Window   int  // ticks that may be predicted [32]
@@ -59,7 +63,13 @@ const (
 )
 
 func (c Config) withDefaults(rate int) Config {
+	c.Spectate = c.Spectate || c.Look
 	c.Lockstep = c.Lockstep || c.Spectate
+	if c.Spectate {
+		c.Profiles = nil
+	} else if len(c.Profiles) == 0 {
+		c.Profiles = []string{""}
+	}
 	c.Window = cmp.Or(c.Window, 32)
 	if c.Lockstep {
 		c.Window = 0
@@ -75,7 +85,13 @@ func (c *Config) check() error {
 	if c.Go == nil {
 		return errors.New("a peer needs Config.Go")
 	}
+	for _, profile := range c.Profiles {
+		if err := wire.Within("the size of a profile", len(profile), 0, match.MaxProfileSize); err != nil {
+			return err
+		}
+	}
 	return cmp.Or(
+		wire.Within("LocalPlayers", len(c.Profiles), 0, wire.MaxLocalPlayers),
 		checkDelay(c.Delay, c.MaxDelay),
 		wire.Within("the length of the room's name", len(c.Room), 0, wire.MaxRoomName),
 		wire.Within("the length of the token", len(c.Token), 0, wire.MaxToken),
@@ -90,6 +106,19 @@ func (c *Config) check() error {
 		wire.Within("MaxSnapshot", c.MaxSnapshot, 0, match.MaxSnapshotSize),
 		wire.Within("Timeout", c.Timeout, 0, 24*time.Hour),
 	)
+}
+
+// uses returns the features that the client cannot do without.
+func (c *Config) uses(runner *match.Runner) (features wire.Features) {
+	for feature, used := range map[wire.Features]bool{
+		wire.Lobbies: c.Lobby || c.Look, wire.Maps: runner.Load != nil, wire.Couch: len(c.Profiles) > 1,
+		wire.Profiles: strings.Join(c.Profiles, "") != "",
+	} {
+		if used {
+			features |= feature
+		}
+	}
+	return features
 }
 
 func checkDelay(delay, most int) error {

@@ -3,8 +3,10 @@ package peer
 import (
 	"errors"
 	"fmt"
+	"math/bits"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
@@ -48,39 +50,71 @@ func (p *Peer[W, I]) Connect(now time.Duration, link wire.Link) {
 	}
 	l.open(link)
 	l.send(&wire.Hello{
-		Game: p.identity, Platform: c.Platform, Room: c.Room, Token: c.Token, Wish: c.Wish, Features: wire.AllFeatures,
+		Game: p.runner.Game, Platform: c.Platform, Room: c.Room, Token: c.Token, Wish: c.Wish, Features: wire.AllFeatures,
+		Uses: c.uses(p.runner), Look: c.Look, Profiles: c.Profiles, Match: p.welcome.Match,
 		Spectate: c.Spectate, Delay: c.SpectatorDelay, Reports: c.Hooks.Report != nil,
 		Secret: p.welcome.Secret, Confirmed: p.stream.tick.Number, Checked: p.checksums.rewind(),
 	})
 }
 
 func (p *Peer[W, I]) takeWelcome(w *wire.Welcome) *wire.Error {
-	old := &p.welcome
-	switch {
-	case p.line.state != Connecting:
-		return wire.Errorf(wire.Protocol, "a second welcome")
-	case (w.Slot < 0) != p.config.Spectate:
-		return wire.Errorf(wire.Protocol, "the server gave the client another role")
-	case !p.joined:
-		p.admitted = w.Newest
-		p.stream = newStream(wire.Shape{Slots: w.Setup.Slots, InputSize: p.identity.InputSize})
-	case w.Slot != old.Slot || w.Setup.Seed != old.Setup.Seed || w.Setup.Slots != old.Setup.Slots || string(w.Setup.Settings) != string(old.Setup.Settings):
-		return wire.Errorf(wire.Gone, "the room now holds another match")
-	default:
-		p.stats.Reconnects++
-		p.news.tell(Reconnected, p.stream.tick.Number, w.Slot)
+	old, l := &p.welcome, &p.line
+	if w.Slots == 0 && w.Slot >= 0 {
+		w.Slots = 1 << w.Slot // from version 1
 	}
-	p.line.welcomed()
+	rematch := p.again && w.Match > old.Match
+	sameMatch := w.Match == old.Match && w.Setup.Seed == old.Setup.Seed && (w.Lobby || string(w.Setup.Settings) == string(old.Setup.Settings))
+	switch lacks := p.config.uses(p.runner) &^ w.Features; {
+	case l.state != Connecting && !rematch:
+		return wire.Errorf(wire.Protocol, "a second welcome")
+	case lacks != 0:
+		return tooOld(lacks)
+	case bits.OnesCount64(w.Slots) != len(p.latches) || w.Slot >= 0 && w.Slot != bits.TrailingZeros64(w.Slots):
+		return wire.Errorf(wire.Protocol, "the server gave the client another role")
+	case p.joined && (w.Slots != old.Slots || w.Setup.Slots != old.Setup.Slots || !sameMatch && !rematch):
+		return wire.Errorf(wire.Gone, "the room now holds another match")
+	}
+	if l.state == Connecting {
+		l.welcomed()
+		p.fences, p.asks.sent = [...]int64{w.Match, w.Match, w.Match}, 0
+		p.lobby.profiles, p.lobby.toldLoaded, p.lobby.ping = make([]match.Profile, w.Setup.Slots), 0, 0
+		if p.joined {
+			p.stats.Reconnects++
+			p.news.tell(Reconnected, p.stream.tick.Number, w.Slot)
+		}
+	} else {
+		for lane := range wire.Lane(wire.Lanes) {
+			l.send(&wire.Fence{Lane: lane, Match: w.Match})
+		}
+	}
+	first := !p.joined || rematch
 	p.joined, p.welcome = true, *w
+	if first {
+		p.enterMatch()
+	}
 	p.stream.reconnect(w.Newest, !w.Snapshot)
-	p.sync, p.transfers = clockSync{rate: p.game.TickRate, seq: p.sync.seq}, transfers{}
+	p.sync, p.transfers = clockSync{rate: p.game.TickRate, speed: wire.NormalSpeed, seq: p.sync.seq}, transfers{}
 	p.uplink.reconnect()
-	p.wish.sent = false
 	if err := p.commands.reconnect(w); err != nil {
 		return err
 	}
 	p.flush()
 	return nil
+}
+
+func (p *Peer[W, I]) enterMatch() {
+	w := &p.welcome
+	p.stake = stake[W, I]{
+		admitted: w.Newest, stream: newStream(wire.Shape{Slots: w.Setup.Slots, InputSize: p.runner.Game.InputSize}),
+		pacer:  pacer{config: &p.config, welcome: w, sync: &p.sync},
+		uplink: uplink{match: wire.MatchBits(w.Match), inputs: make([]wire.Inputs, len(p.latches))},
+	}
+	if !w.Features.Has(wire.Profiles) {
+		p.start = &wire.Start{} // none will come
+	}
+	p.slots, p.news.roster = p.Slots(), nil
+	p.news.skip()
+	p.stats.Tick, p.stats.Verified, p.stats.Checksum = 0, 0, 0
 }
 
 // Disconnected says that the link has ended: with a *wire.Error if the server
@@ -97,9 +131,11 @@ func (p *Peer[W, I]) Disconnected(now time.Duration, err error) {
 	if coded {
 		code = closed.Code
 	}
-	switch {
-	case p.result != nil || p.parting != staying:
+	switch uses := p.config.uses(p.runner); {
+	case p.parting != staying, p.result != nil && !p.again && code != wire.Timeout:
 		l.state = Closed
+	case code == wire.BadVersion && !p.joined && uses != 0:
+		l.state, p.err = Closed, wire.Errorf(code, "%s; this client needs: %v", closed.Reason, uses)
 	case code == wire.BadVersion && !p.joined && !l.codec.V1:
 		// A server that speaks only version 1 has no other way to say so.
 		l.state, l.codec.V1, p.outdated = Reconnecting, true, err
@@ -137,7 +173,9 @@ func (p *Peer[W, I]) Leave(now time.Duration) {
 	p.line.wake(now)
 	if p.parting == staying {
 		p.parting, p.partingAt = packing, p.line.awake
-		p.latch.release()
+		for i := range p.latches {
+			p.latches[i].release()
+		}
 	}
 	p.Poll(now)
 }
@@ -152,7 +190,7 @@ func (p *Peer[W, I]) Poll(now time.Duration) {
 	case p.parting != staying && (l.state != Connected || l.awake-p.partingAt > farewell):
 		l.hangUp(Closed, wire.Left, "")
 	case !p.joined && l.link == nil: // the driver bounds the first dial
-	case l.silence() > timeout && p.result != nil:
+	case l.silence() > timeout && p.result != nil && !p.again:
 		l.hangUp(Closed, wire.Done, "")
 	case l.silence() > timeout:
 		p.fail(wire.Timeout, wire.Errorf(wire.Timeout, "the server has not answered for %v", timeout))
@@ -180,7 +218,9 @@ func (p *Peer[W, I]) flush() {
 		p.checksums.send(l, p.game.TickRate, p.parting == packing || p.checksums.newest() == p.welcome.Ticks)
 	}
 	p.commands.send(l)
-	p.wish.send(l, p.welcome.Features)
+	p.asks.send(l, p.welcome.Features)
+	p.prepare()
+	p.sendPing()
 	l.sentBytes += int64(p.transfers.outbox.Feed(&l.codec, l.link))
 	if p.parting == packing && (p.result != nil || !p.owesAnything()) {
 		goodbye := wire.Goodbye{}
@@ -202,7 +242,7 @@ func (p *Peer[W, I]) owesAnything() bool {
 func (p *Peer[W, I]) sendDatagram() {
 	l, u := &p.line, &p.uplink
 	if u.due(l, &p.sync, &p.stream) {
-		running := p.updated && l.awake-p.updatedAt < idle && p.parting == staying
+		running := p.updated && l.awake-p.updatedAt < idle && p.parting == staying && p.prepared()
 		u.send(l, &p.sync, &p.stream, running)
 	}
 }

@@ -25,6 +25,9 @@ const (
 // one was this process standing still, which says nothing about the server.
 const maxGap = 250 * time.Millisecond
 
+// minPatience is the shortest silence that says anything about a link.
+const minPatience = 500 * time.Millisecond
+
 // line is the way to the room: one link at a time, and what has been heard on it.
 type line struct {
 	state State
@@ -72,6 +75,9 @@ func (l *line) hangUp(next State, code wire.Code, reason string) {
 }
 
 func (l *line) heard(bytes int) {
+	if l.silence() > minPatience {
+		l.answered() // an outage has ended, and an echo will take a round trip
+	}
 	l.heardAt = l.awake
 	l.receivedBytes += int64(bytes)
 }
@@ -84,7 +90,7 @@ func (l *line) silence() time.Duration { return l.awake - l.heardAt }
 // after which the room drops a player and the time between its datagrams. A quarter
 // of that leaves the rest for a handshake, a hello and the first inputs.
 func (l *line) doubtful(timeout, period time.Duration) bool {
-	patience := max(timeout/4, 3*period, 500*time.Millisecond) + l.greeting
+	patience := max(timeout/4, 3*period, minPatience) + l.greeting
 	if l.state == Connecting {
 		patience *= 2 // a hello is large, and may need several tries
 	}

@@ -1,7 +1,6 @@
 package peer
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -10,10 +9,10 @@ import (
 
 // Event is news for the player.
 type Event struct {
-	Kind   EventKind
-	Tick   int64
-	Slot   int    // -1 if it concerns no slot
-	Reason string // of Refused
+	Kind EventKind
+	Tick int64
+	Slot int    // -1 if it concerns no slot
+	Text string // of Refused and Message
 }
 
 // EventKind is the kind of an Event.
@@ -33,12 +32,15 @@ const (
 	Disconnected
 	Reconnected
 	Refused
+	Message
+	Lagging
+	Recovered
 )
 
 // String returns one lower-case word.
 func (k EventKind) String() string {
 	return [...]string{"started", "joined", "left", "dropped", "rejoined", "paused", "resumed",
-		"desynced", "repaired", "disconnected", "reconnected", "refused"}[k]
+		"desynced", "repaired", "disconnected", "reconnected", "refused", "message", "lagging", "recovered"}[k]
 }
 
 // news is the events of the next frame. Those of the match come when their tick is
@@ -58,8 +60,8 @@ func (n *news) tell(kind EventKind, tick int64, slot int) {
 }
 
 func (n *news) tellEach(kind EventKind, tick int64, slots uint64) {
-	for ; slots != 0; slots &= slots - 1 {
-		n.tell(kind, tick, bits.TrailingZeros64(slots))
+	for _, slot := range wire.Slots(slots) {
+		n.tell(kind, tick, slot)
 	}
 }
 
@@ -72,18 +74,27 @@ func (n *news) refuse(tick int64, slot int, reason string) {
 	n.events = append(n.events, Event{Refused, tick, slot, reason})
 }
 
-// tick tells what happened on a verified tick.
-func (n *news) tick(t *match.Tick) {
+// maxUnread bounds the messages that wait for a game that stands still.
+const maxUnread = 256
+
+func (n *news) message(tick int64, m *wire.Said) {
+	if len(n.events) < maxUnread {
+		n.events = append(n.events, Event{Message, tick, m.Slot, m.Text})
+	}
+}
+
+// tick tells what happened on a verified tick. by asked for its pause or resume.
+func (n *news) tick(t *match.Tick, by int) {
 	n.tellEach(Joined, t.Number, t.Joined)
 	n.tellEach(Left, t.Number, t.Left&^n.left)
 	n.tellEach(Dropped, t.Number, t.Dropped&^n.dropped)
 	n.tellEach(Rejoined, t.Number, t.Rejoined|n.dropped&t.Present)
 	n.left, n.dropped = 0, 0
 	if t.Resumed {
-		n.tell(Resumed, t.Number, -1)
+		n.tell(Resumed, t.Number, by)
 	}
 	if t.Paused {
-		n.tell(Paused, t.Number, -1)
+		n.tell(Paused, t.Number, by)
 	}
 }
 
@@ -95,8 +106,8 @@ func (n *news) foretell(t *match.Tick) {
 		return
 	}
 	var playing uint64
-	for slot, state := range r.Seats {
-		if state == wire.Playing {
+	for slot, seat := range r.Seats {
+		if seat.State == wire.Playing {
 			playing |= 1 << slot
 		}
 	}

@@ -56,7 +56,7 @@ func (c *pacer) margin() wire.Position {
 	s := c.sync
 	// An input waits for a frame, and for another one each time it is lost. The more
 	// is lost, the longer the run of losses that must be outlasted.
-	frame := max(wire.Span(c.frame, s.rate), wire.Tick/4)
+	frame := max(s.ticks(c.frame), wire.Tick/4)
 	retries := wire.Position(0)
 	for _, loss := range [...]int64{whole / 500, whole / 50, whole * 15 / 100, whole * 30 / 100} {
 		if s.lossUp > loss {
@@ -76,14 +76,14 @@ func (c *pacer) margin() wire.Position {
 
 // usualLead returns how far the input clock is ahead of a tick that comes on time.
 func (c *pacer) usualLead() wire.Position {
-	return wire.Span(c.sync.roundTrip, c.sync.rate) + c.margin()
+	return c.sync.ticks(c.sync.roundTrip) + c.margin()
 }
 
 // noteLead is called as ticks are confirmed, with the oldest of them.
 func (c *pacer) noteLead(now time.Duration, tick int64) {
 	if s := c.sync; c.running && !s.held && s.synced() {
 		// Outages are not worth a delay: it would be too long, and come too late.
-		most := c.usualLead() + wire.At(int64(c.welcome.Tolerance)+3) + 4*wire.Span(s.jitter, s.rate)
+		most := c.usualLead() + wire.At(int64(c.welcome.Tolerance)+3) + 4*s.ticks(s.jitter)
 		c.lead = max(c.lead, min(c.input+s.span(now-c.at)-wire.At(tick), most))
 	}
 }
@@ -98,7 +98,7 @@ func (c *pacer) wantedDelay() wire.Position {
 	// What prediction does not cover of the lead, the delay must.
 	need := max(c.lead, c.usualLead()+wire.Tick)
 	if !config.Lockstep {
-		need -= min(wire.Span(comfort, c.sync.rate), wire.At(int64(config.Window)-1))
+		need -= min(c.sync.ticks(comfort), wire.At(int64(config.Window)-1))
 	}
 	return wire.At(min(max(need.Ceil(), least), most))
 }
@@ -160,7 +160,7 @@ func (c *pacer) follow(now time.Duration, elapsed wire.Position) (waited bool) {
 		return true // the room has stalled
 	case behind > 2*wire.Tick:
 		c.input += behind // late inputs are worse than a leap
-		if behind < wire.Span(maxHidden, c.sync.rate) {
+		if behind < c.sync.ticks(maxHidden) {
 			c.delay += behind
 		}
 	default:

@@ -11,7 +11,8 @@
 //	pacer      which tick gets the input, and which is shown
 //	latch      inputs of frames into inputs of ticks
 //	uplink     those on their way to the room
-//	checksums, commands, wish, transfers: what else is sent
+//	checksums, commands, asks, transfers: what else is sent
+//	lobby      the roster, the settings, and the game's data for them
 //	news       the events of the next frame
 //
 // A Peer is not safe for concurrent use. Only Update runs the game or changes
@@ -31,47 +32,59 @@ import (
 // Peer is one player or spectator of one match.
 type Peer[W any, I comparable] struct {
 	game     sim.Game[W, I]
-	identity match.Game
+	runner   *match.Runner
 	inputs   *bind.Codec[I]
 	config   Config
+	watchers []rollback.Watcher[W]
 
 	line      line
 	joined    bool // it has been welcomed at least once
 	welcome   wire.Welcome
-	admitted  int64 // the room's newest tick at the first welcome
+	fences    [wire.Lanes]int64 // the match that the room speaks of, on each lane
 	parting   parting
 	partingAt time.Duration
-
-	result     *wire.Result
-	over       bool // the client has reached the result, and has no quarrel with it
-	err        error
-	outdated   error // why version 2 was refused, if it was
-	unloadable error // why the latest snapshot was declined, if it was
-
-	session   *rollback.Session[W, I] // made by the first Update after the welcome
-	watchers  []rollback.Watcher[W]
-	hasWorld  bool  // the session is of this match, at some tick
-	loadedAt  int64 // the tick from which it started
-	keptUpAt  int64 // the newest verified tick at which it was not far behind
-	begun     bool  // a world has been shown
-	updated   bool  // Update has been called
+	updated   bool // Update has been called
 	updatedAt time.Duration
 
-	stream    stream
-	sync      clockSync
-	pacer     pacer
-	latch     latch
-	uplink    uplink
-	checksums checksums
-	commands  commands
-	transfers transfers
-	wish      wish
-	news      news
+	err      error
+	outdated error // why version 2 was refused, if it was
+
+	sync    clockSync
+	latches []latch // one for each local player
+	slots   []int
+	asks    asks
+	lobby   lobby
+	news    news
+	stake[W, I]
 
 	stats   Stats
 	stalled wire.Position
 	typed   sim.Tick[I]
 	buf     []byte
+}
+
+// stake is a peer's part in one match. A rematch starts it afresh.
+type stake[W any, I comparable] struct {
+	admitted int64 // the room's newest tick at the first welcome
+	start    *wire.Start
+
+	session  *rollback.Session[W, I] // made by Update
+	hasWorld bool                    // the session is of this match, at some tick
+	loadedAt int64                   // the tick from which it started
+	keptUpAt int64                   // the newest verified tick at which it was not far behind
+	begun    bool                    // a world has been shown
+
+	stream     stream
+	pacer      pacer
+	uplink     uplink
+	checksums  checksums
+	commands   commands
+	transfers  transfers
+	unloadable error // why the latest snapshot was declined, if it was
+
+	result *wire.Result
+	over   bool // the client has reached the result, and has no quarrel with it
+	again  bool // it has asked for a rematch
 }
 
 // New returns a peer that waits for Connect.
@@ -87,11 +100,10 @@ func New[W any, I comparable](g sim.Game[W, I], c Config) (*Peer[W, I], error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Peer[W, I]{
-		game: g, identity: runner.Game, inputs: codec, config: c.withDefaults(g.TickRate),
-		welcome: wire.Welcome{Slot: -1}, latch: newLatch(codec.Fields()),
+	p := &Peer[W, I]{game: g, runner: runner, inputs: codec, config: c.withDefaults(g.TickRate), welcome: wire.Welcome{Slot: -1}}
+	for range p.config.Profiles {
+		p.latches = append(p.latches, newLatch(codec.Fields()))
 	}
-	p.pacer = pacer{config: &p.config, welcome: &p.welcome, sync: &p.sync}
 	p.line.codec.V1 = c.V1
 	return p, nil
 }
@@ -102,14 +114,11 @@ func (p *Peer[W, I]) State() State { return p.line.state }
 // Err returns why the peer has stopped, or nil.
 func (p *Peer[W, I]) Err() error { return p.err }
 
-// Slot returns the player's slot: -1 for a spectator, and before the welcome.
+// Slot returns the first local player's slot: -1 for a spectator, and before the welcome.
 func (p *Peer[W, I]) Slot() int { return p.welcome.Slot }
 
 // Game returns the game's identity.
-func (p *Peer[W, I]) Game() match.Game { return p.identity }
-
-// Setup returns what the welcome said of the match.
-func (p *Peer[W, I]) Setup() match.Setup { return p.welcome.Setup }
+func (p *Peer[W, I]) Game() match.Game { return p.runner.Game }
 
 // SetDelay changes Config.Delay and Config.MaxDelay. The picture slews to it.
 func (p *Peer[W, I]) SetDelay(delay, maxDelay int) error {
@@ -122,10 +131,9 @@ func (p *Peer[W, I]) SetDelay(delay, maxDelay int) error {
 
 // Watch shows w every tick that is simulated from now on.
 func (p *Peer[W, I]) Watch(w rollback.Watcher[W]) {
+	p.watchers = append(p.watchers, w)
 	if p.session != nil {
 		p.session.Watch(w)
-	} else {
-		p.watchers = append(p.watchers, w)
 	}
 }
 
@@ -145,7 +153,7 @@ func (p *Peer[W, I]) Stats() Stats {
 func (p *Peer[W, I]) progress() Progress {
 	t, verified, newest := p.transfers.progress, p.stats.Verified, p.stream.newest
 	switch {
-	case !p.joined || p.result != nil:
+	case !p.joined || p.result != nil || p.config.Look:
 	case t.Stage != Ready && (t.Stage != Fetching || !p.stream.flowing || p.checksums.lost):
 		return t
 	case !p.stream.flowing || p.checksums.lost:

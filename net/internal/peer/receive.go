@@ -18,6 +18,9 @@ func (p *Peer[W, I]) Datagram(now time.Duration, b []byte) {
 	s := &p.stream
 	var down wire.Down
 	records, ok := down.Parse(b, s.newest)
+	if down.Match != p.uplink.match {
+		return // it is of the match before, or of a rematch whose welcome is on its way
+	}
 	if ok {
 		records, ok = s.store(down.Newest-int64(down.Fresh)+1, down.Fresh, records)
 	}
@@ -52,7 +55,9 @@ func (p *Peer[W, I]) Message(now time.Duration, lane wire.Lane, b []byte) {
 	message, err := l.codec.Decode(lane, b)
 	if w, ok := message.(*wire.Welcome); ok {
 		err = p.takeWelcome(w)
-	} else if err == nil && l.state == Connected {
+	} else if fence, ok := message.(*wire.Fence); ok {
+		p.fences[lane] = fence.Match
+	} else if err == nil && l.state == Connected && (lane == wire.Control || p.fences[lane] == p.welcome.Match) {
 		err = p.take(message)
 	}
 	if err == nil && l.state == Connected {
@@ -107,15 +112,19 @@ func (p *Peer[W, I]) take(message wire.Message) *wire.Error {
 			p.checksums.lost = p.checksums.lost || slot == p.welcome.Slot && m.Tick > p.loadedAt && m.Tick <= p.stats.Verified
 		}
 	case *wire.Result:
-		p.result = m
-		p.Leave(p.line.now)
+		p.takeResult(m)
 	case *wire.Roster:
-		p.news.roster = m
+		return p.takeRoster(m)
+	case *wire.Seated:
+		return p.takeSeated(m)
+	case *wire.Start:
+		return p.takeStart(m)
+	case *wire.Settings:
+		p.welcome.Edition, p.welcome.Setup.Settings = m.Edition, m.Data
 	case *wire.Answer:
-		p.wish.answer(m)
-		if m.Refusal != "" {
-			p.news.refuse(p.stream.tick.Number, p.welcome.Slot, m.Refusal)
-		}
+		p.takeAnswer(m)
+	case *wire.Said:
+		p.news.message(p.stream.tick.Number, m)
 	case *wire.Fetching:
 		if t := &p.transfers; t.progress.Stage != Downloading { // the lanes keep no order between them
 			t.progress = Progress{Fetching, int64(m.Done), int64(m.Size)}

@@ -15,6 +15,17 @@ func (p *Peer[W, I]) Result() (r wire.Result, over bool) {
 	return *p.result, p.over
 }
 
+func (p *Peer[W, I]) takeResult(r *wire.Result) {
+	if p.result == nil { // one that stays is told again on each link
+		p.result = r
+	}
+	if p.welcome.Linger {
+		p.asks.add(wire.Ask{For: wire.NoMoreResult, Number: uint64(p.welcome.Match)})
+	} else {
+		p.Leave(p.line.now)
+	}
+}
+
 // conclude holds the room's result against this client's own world, once that has
 // come as far as it can. The room's checksum is other machines' word, and it stops
 // waiting for a slow one at some point, so the last comparison is made here.

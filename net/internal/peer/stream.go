@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -26,11 +27,12 @@ type stream struct {
 	queue   ring.Ring[match.Tick] // ticks that wait for Update, or to be verified
 	given   int64                 // the newest that the session has
 	scratch match.Tick
-	ids     []int64
+	notes   wire.Notes
+	pausers map[int64]int // by tick in the queue: 1 plus the slot that paused or resumed
 }
 
 func newStream(shape wire.Shape) stream {
-	s := stream{shape: shape, scratch: shape.Zero()}
+	s := stream{shape: shape, scratch: shape.Zero(), pausers: map[int64]int{}}
 	s.restart(shape.Zero())
 	return s
 }
@@ -40,6 +42,7 @@ func (s *stream) restart(base match.Tick) {
 	s.newest = max(s.newest, base.Number)
 	s.early.Reset(base.Number + 1)
 	s.queue.Reset(base.Number + 1)
+	clear(s.pausers)
 }
 
 func (s *stream) reconnect(newest int64, flowing bool) {
@@ -49,7 +52,7 @@ func (s *stream) reconnect(newest int64, flowing bool) {
 // store keeps up to count records that start b, and returns the rest.
 func (s *stream) store(first int64, count int, b []byte) (rest []byte, ok bool) {
 	for tick := first; tick < first+int64(count) && len(b) > 0; tick++ {
-		n := s.shape.Apply(&s.scratch, &s.ids, b)
+		n := s.shape.Apply(&s.scratch, &s.notes, b)
 		if n == 0 {
 			return nil, false
 		}
@@ -82,14 +85,16 @@ func (s *stream) confirm(commands *commands, backlog int64) *wire.Error {
 		if len(record) == 0 {
 			break
 		}
-		s.shape.Apply(&s.scratch, &s.ids, record)
-		if !commands.hasAll(s.ids) {
+		s.shape.Apply(&s.scratch, &s.notes, record)
+		if !commands.hasAll(s.notes.IDs) {
 			break
 		}
 		t := &s.tick
-		s.shape.Apply(t, &s.ids, record)
-		t.Commands = commands.take(t.Commands, s.ids)
-		if err := t.CheckEvents(s.shape.Slots); err != nil {
+		s.shape.Apply(t, &s.notes, record)
+		if s.notes.By > 0 && s.notes.By <= s.shape.Slots {
+			s.pausers[t.Number] = s.notes.By
+		}
+		if err := cmp.Or(commands.take(t, s.notes.IDs, s.shape.Slots), t.CheckEvents(s.shape.Slots)); err != nil {
 			return wire.Errorf(wire.Protocol, "bad tick %d: %v", t.Number, err)
 		}
 		s.early.First++
@@ -99,10 +104,16 @@ func (s *stream) confirm(commands *commands, backlog int64) *wire.Error {
 	return nil
 }
 
+// pauser returns the slot that asked for a tick's pause or resume, or -1, once.
+func (s *stream) pauser(tick int64) int {
+	defer delete(s.pausers, tick)
+	return s.pausers[tick] - 1
+}
+
 // base returns the tick from which the records after a snapshot count.
 func (s *stream) base(offer *wire.Offer) (match.Tick, error) {
 	t := s.shape.Zero()
-	n := s.shape.Apply(&t, &s.ids, offer.Base)
+	n := s.shape.Apply(&t, &s.notes, offer.Base)
 	t.Number = offer.Tick
 	if n == 0 || n != len(offer.Base) {
 		return t, errors.New("a snapshot came with a bad record")

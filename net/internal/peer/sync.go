@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/lockstep/lockstep/net/internal/wire"
@@ -22,7 +23,8 @@ const (
 // datagram that is sent now arrives? Each echo gives a sample of just that, so
 // nothing is assumed about the symmetry of the link.
 type clockSync struct {
-	rate int
+	rate  int
+	speed wire.Speed
 
 	seq  uint16 // of the newest datagram sent
 	sent [256]time.Duration
@@ -61,9 +63,12 @@ func (s *clockSync) nextSeq(now time.Duration) uint16 {
 	return s.seq
 }
 
-// span converts a duration of the local clock.
+// ticks converts a duration at the match's present speed.
+func (s *clockSync) ticks(d time.Duration) wire.Position { return s.speed.Of(wire.Span(d, s.rate)) }
+
+// span is ticks for a duration of the local clock, which may drift.
 func (s *clockSync) span(d time.Duration) wire.Position {
-	p := wire.Span(d, s.rate)
+	p := s.ticks(d)
 	return p + p/whole*wire.Position(s.drift)
 }
 
@@ -89,6 +94,12 @@ func (s *clockSync) take(now time.Duration, d *wire.Down) bool {
 	s.lossDown = smoothLoss(s.lossDown, int64(d.Seq-s.downSeq), 1)
 	s.shifted += wire.At(int64(int16(d.Shift - s.shift)))
 	s.downSeq, s.shift, s.held = d.Seq, d.Shift, d.Held
+	if speed := cmp.Or(d.Speed, wire.NormalSpeed); speed != s.speed {
+		// What was sent a round trip ago arrived just as it changed.
+		changed := now - s.roundTrip
+		s.arrival, s.at = s.arrival+s.span(changed-s.at), changed
+		s.speed = speed
+	}
 	if !wire.Newer(d.Echo, s.echo) {
 		return true
 	}
@@ -96,7 +107,7 @@ func (s *clockSync) take(now time.Duration, d *wire.Down) bool {
 	s.echo, s.received = d.Echo, d.Received
 	if d.Hold >= 0 && s.seq-d.Echo < uint16(len(s.sent)) {
 		sentAt := s.sent[d.Echo%256]
-		s.sample(sentAt, d.Position+s.shifted-wire.Span(d.Hold, s.rate), max(now-sentAt-d.Hold, 0))
+		s.sample(sentAt, d.Position+s.shifted-s.ticks(d.Hold), max(now-sentAt-d.Hold, 0))
 	}
 	return true
 }
@@ -130,7 +141,7 @@ func (s *clockSync) sample(at time.Duration, arrival wire.Position, roundTrip ti
 	s.outliers = 0
 	s.samples++
 	gain := min(s.samples, 16)
-	if elapsed := wire.Span(at-s.at, s.rate); gain > syncSamples {
+	if elapsed := s.ticks(at - s.at); gain > syncSamples {
 		// Per tick of at least one, so that rare samples do not overshoot.
 		s.drift += int64(miss) * whole / int64(max(elapsed, wire.Tick)) / 1024
 		s.drift = min(max(s.drift, -maxDrift), maxDrift)

@@ -7,6 +7,7 @@ import (
 	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/base/squeeze"
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/sim"
 )
@@ -47,14 +48,20 @@ func (p *Peer[W, I]) answer(q *wire.Request) *wire.Error {
 	a := &answer{offer: wire.Offer{ID: q.ID, Tick: tick}}
 	t.answers = append(t.answers, a)
 	var encoded []byte
+	limit := p.welcome.MaxSnapshot
 	if checksum, known := p.checksums.of(tick); known {
-		if w := p.session.World(tick); w != nil {
+		switch w := p.session.World(tick); {
+		case w == nil:
+		case q.Fields:
+			encoded, limit = bind.Fields(w), wire.MaxFields
+		default:
 			encoded, a.offer.Checksum = sim.Encode(w), checksum
 		}
 	}
-	limit := p.welcome.MaxSnapshot
 	p.config.Go(func() {
-		if encoded != nil && len(encoded) <= limit {
+		// Fields are compared as they are, and two builds may compress them differently.
+		a.data = encoded
+		if encoded != nil && len(encoded) <= limit && !q.Fields {
 			a.data = squeeze.Compress(nil, encoded)
 		}
 		if size := max(len(encoded), len(a.data)); size > limit {
@@ -100,7 +107,7 @@ func (p *Peer[W, I]) takeChunk(c *wire.Chunk) *wire.Error {
 	if data == nil {
 		return fault
 	}
-	offer, link, limit := p.transfers.inbox.Offer, p.line.link, p.config.MaxSnapshot
+	offer, link, number, limit := p.transfers.inbox.Offer, p.line.link, p.welcome.Match, p.config.MaxSnapshot
 	var report match.Report
 	var err error
 	p.config.Go(func() {
@@ -117,7 +124,7 @@ func (p *Peer[W, I]) takeChunk(c *wire.Chunk) *wire.Error {
 			p.config.Hooks.Report(&report)
 		}
 		switch {
-		case p.line.link != link:
+		case p.line.link != link || p.welcome.Match != number:
 		case err != nil || offer.Report:
 			p.sendLoaded(&offer, err)
 		default:

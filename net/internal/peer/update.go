@@ -17,13 +17,14 @@ const idle = time.Second
 // ErrLeft is the error of Update after Leave.
 var ErrLeft = errors.New("the client has left the match")
 
-// Update takes the input of one drawn frame, simulates what has become due, and
+// Update takes the local players' inputs of one drawn frame, of which those that
+// are left out are zero. It simulates what has become due, and
 // returns what to draw. An error is final.
-func (p *Peer[W, I]) Update(now time.Duration, in I) (Frame[W], error) {
+func (p *Peer[W, I]) Update(now time.Duration, in ...I) (Frame[W], error) {
 	p.line.wake(now)
 	p.updated, p.updatedAt = true, p.line.awake
 	quit := p.parting != staying && p.result == nil
-	if p.err == nil && p.joined && !quit {
+	if p.err == nil && p.joined && !quit && !p.again && !p.config.Look {
 		p.err = p.play(in)
 		if p.err == nil {
 			p.err = p.conclude()
@@ -39,19 +40,31 @@ func (p *Peer[W, I]) Update(now time.Duration, in I) (Frame[W], error) {
 	return p.frame(), p.err
 }
 
-func (p *Peer[W, I]) play(in I) error {
-	if p.session == nil {
+func (p *Peer[W, I]) play(in []I) error {
+	// Outside a lobby Init runs early, as it may take longer than the countdown.
+	if p.session == nil && p.prepared() && (p.start != nil || !p.welcome.Lobby) {
 		if err := p.open(); err != nil {
 			return err
 		}
 	}
-	p.load()
-	if !p.hasWorld && p.stream.flowing {
-		_, w := p.session.Worlds()
-		p.begin(0, sim.Checksum(w), nil)
+	if p.session != nil && p.start != nil {
+		if hash := p.start.DataHash; hash != p.lobby.data.Hash {
+			return wire.Errorf(wire.OtherGame, "the client's data for these settings has the hash %016x, and the room's %016x", p.lobby.data.Hash, hash)
+		}
+		p.load()
+		if !p.hasWorld && p.stream.flowing {
+			_, w := p.session.Worlds()
+			p.begin(0, sim.Checksum(w), nil)
+		}
 	}
-	p.buf = p.inputs.AppendInput(p.buf[:0], in)
-	p.latch.frame(p.buf)
+	for i := range p.latches {
+		var input I
+		if i < len(in) {
+			input = in[i]
+		}
+		p.buf = p.inputs.AppendInput(p.buf[:0], input)
+		p.latches[i].frame(p.buf)
+	}
 	stride := p.pace()
 	if p.talking() {
 		p.sendDatagram() // before a rollback can delay it
@@ -90,7 +103,9 @@ func (p *Peer[W, I]) pace() stride {
 	present := p.present(&s.tick) || s.newest == 0
 	joining := p.hasWorld && s.flowing && !p.behind() && p.parting == staying
 	if !stride.moving || p.config.Spectate || !present && !joining {
-		p.latch.forget()
+		for i := range p.latches {
+			p.latches[i].forget()
+		}
 		return stride
 	}
 	last := stride.input
@@ -102,24 +117,33 @@ func (p *Peer[W, I]) pace() stride {
 	}
 	for u.newest < last {
 		u.newest++
-		input := u.inputs.At(u.newest)
-		p.latch.take(input, u.newest == last)
-		if p.session != nil {
-			p.session.SetInput(u.newest, p.inputs.Input(input[:]))
+		for i, slot := range p.slots {
+			input := u.inputs[i].At(u.newest)
+			p.latches[i].take(input, u.newest == last)
+			if p.session != nil {
+				p.session.SetInputOf(slot, u.newest, p.inputs.Input(input[:]))
+			}
 		}
 	}
 	return stride
 }
 
 func (p *Peer[W, I]) open() (err error) {
+	setup := p.Setup()
+	setup.DataHash = 0 // play compares it, for a better message
 	c := rollback.Config{Slot: p.welcome.Slot, Window: p.config.Window, KeepBytes: p.config.KeepBytes}
-	if p.session, err = rollback.New(p.game, bind.Match(p.welcome.Setup), c); err != nil {
+	if p.session, err = rollback.New(p.game, bind.Match(setup), c); err != nil {
 		return err
 	}
 	for _, w := range p.watchers {
 		p.session.Watch(w)
 	}
-	return nil
+	if p.welcome.Match == 0 || len(p.watchers) == 0 {
+		return nil
+	}
+	// The watchers have seen ticks with these numbers before.
+	_, w := p.session.Worlds()
+	return p.session.Rewind(0, sim.Encode(w), sim.Checksum(w))
 }
 
 // begin starts from the world that the session has been given.
@@ -178,7 +202,7 @@ func (p *Peer[W, I]) account(progress *rollback.Progress) {
 			hooks.Begin(0, nil)
 		}
 		if c.over == 0 {
-			p.news.tick(t)
+			p.news.tick(t, p.stream.pauser(t.Number))
 			if p.present(t) {
 				stats.Inputs++
 				stats.LateInputs += int64(t.Replaced >> p.welcome.Slot & 1)
@@ -210,6 +234,10 @@ func (p *Peer[W, I]) account(progress *rollback.Progress) {
 
 func (p *Peer[W, I]) frame() Frame[W] {
 	f := Frame[W]{Blend: 1}
+	if p.again {
+		f.Events = p.news.take()
+		return f
+	}
 	if p.hasWorld && (p.pacer.running || p.stream.tick.Number > 0) {
 		if !p.begun {
 			p.begun = true

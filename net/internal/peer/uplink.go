@@ -16,8 +16,9 @@ const (
 // uplink is the player's inputs on their way to the room. Each is repeated in every
 // datagram until the room has it, or its tick is confirmed without it.
 type uplink struct {
-	inputs         wire.Inputs
-	oldest, newest int64 // of the inputs that were made
+	match          uint8
+	inputs         []wire.Inputs // of each local player
+	oldest, newest int64         // of the inputs that were made
 	acked          int64
 	gap            bool // the room lacks the input after acked, and has later ones
 
@@ -53,16 +54,16 @@ func (u *uplink) due(l *line, sync *clockSync, s *stream) bool {
 
 // send sends a datagram. running says that the game is calling Update.
 func (u *uplink) send(l *line, sync *clockSync, s *stream, running bool) {
-	up := wire.Up{Seq: sync.nextSeq(l.now), Ack: s.tick.Number, Missing: s.findGap(), Active: running && sync.synced()}
+	up := wire.Up{Match: u.match, Seq: sync.nextSeq(l.now), Ack: s.tick.Number, Missing: s.findGap(), Active: running && sync.synced()}
 	u.buf = up.Append(u.buf[:0])
 	switch oldest, size := u.wanted(s), s.shape.InputSize; {
-	case oldest > u.newest:
+	case oldest > u.newest || len(u.inputs) == 0:
 	case u.gap && up.Seq%3 == 0:
 		// The redundancy has not reached back to an input that the room waits for.
-		newest := min(u.newest, oldest+int64(3*wire.Redundancy/(size+5)))
-		u.buf = u.inputs.AppendRun(u.buf, size, oldest, newest, wire.MaxDatagram)
+		newest := min(u.newest, oldest+int64(max(3*wire.Redundancy/(size+5)/len(u.inputs), 2)))
+		u.buf = wire.AppendRuns(u.buf, u.inputs, size, oldest, newest, wire.MaxDatagram)
 	default:
-		u.buf = u.inputs.AppendRun(u.buf, size, oldest, u.newest, wire.Redundancy)
+		u.buf = wire.AppendRuns(u.buf, u.inputs, size, oldest, u.newest, wire.Redundancy)
 	}
 	l.datagram(u.buf)
 	u.greeted, u.sentAt, u.sentInput, u.sentAck = true, l.now, u.newest, up.Ack

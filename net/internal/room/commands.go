@@ -18,15 +18,16 @@ const (
 	commandPatience = 500 * time.Millisecond
 	slowLink        = 32 << 10
 
-	commandsPerTick = 3 // of one player
+	commandsPerTick = 3 // of one machine
 	commandBacklog  = 128 << 10
-	maxPending      = 64 // of one player
+	maxPending      = 64 // of one machine
 )
 
 // command is one that the room has received and not withdrawn.
 type command struct {
 	wire.Command
 	from       *sender
+	machine    int // its first slot
 	deadline   time.Duration
 	sent, have uint64 // by machine
 }
@@ -102,15 +103,16 @@ func (p *commandPool) acknowledge(machine uint64, ids []int64) {
 // have, and those that have waited long enough.
 func (p *commandPool) apply(dst []*command, now time.Duration, t *match.Tick, awaited uint64) []*command {
 	var counts [match.MaxSlots]int
-	blocked, size := ^t.Present, 0
+	blocked, size := uint64(0), 0
 	p.pending = slices.DeleteFunc(p.pending, func(c *command) bool {
-		if awaited&^c.have != 0 && now < c.deadline || counts[c.Slot] == commandsPerTick || size+len(c.Data) > match.MaxCommandBytes {
-			blocked |= 1 << c.Slot
+		early := t.Present>>c.Slot&1 == 0 || awaited&^c.have != 0 && now < c.deadline
+		if early || counts[c.machine] == commandsPerTick || size+len(c.Data) > match.MaxCommandBytes {
+			blocked |= 1 << c.machine
 		}
-		if blocked&(1<<c.Slot) != 0 {
+		if blocked>>c.machine&1 != 0 {
 			return false
 		}
-		counts[c.Slot]++
+		counts[c.machine]++
 		size += len(c.Data)
 		c.Tick, dst = t.Number, append(dst, c)
 		s := c.from
@@ -132,17 +134,19 @@ func (p *commandPool) withdraw(s *sender) (withdrawn []*command) {
 	return withdrawn
 }
 
-func (r *Room) submit(m *machine, data []byte) *wire.Error {
+func (r *Room) submit(m *machine, player int, data []byte) *wire.Error {
 	s := &m.sender
 	switch {
 	case m.watches:
 		return wire.Errorf(wire.Denied, "a spectator cannot send commands")
+	case player >= len(m.seats):
+		return wire.Errorf(wire.Protocol, "there is no local player %d", player)
 	case len(data) > r.config.MaxCommand:
 		return wire.Errorf(wire.Limit, "a command of %d bytes is over the limit of %d", len(data), r.config.MaxCommand)
 	case s.unapplied+len(data)+wire.CommandOverhead > r.config.CommandBudget:
 		return wire.Errorf(wire.Limit, "the commands that wait for a tick are over the budget of %d bytes", r.config.CommandBudget)
 	}
-	c := &command{Command: wire.Command{Slot: m.slot(), Data: bytes.Clone(data)}, from: s}
+	c := &command{Command: wire.Command{Slot: m.seats[player].slot, Data: bytes.Clone(data)}, from: s, machine: m.slot()}
 	s.waiting = append(s.waiting, c)
 	s.unapplied += c.cost()
 	s.submitted++
@@ -151,9 +155,9 @@ func (r *Room) submit(m *machine, data []byte) *wire.Error {
 
 // handOut releases the commands of the players who are in the match.
 func (r *Room) handOut() {
-	for i := range r.roster.seats {
-		if s := &r.roster.seats[i]; s.state == wire.Playing && s.since > 0 && r.underWay() {
-			r.commands.release(&r.schedule, &s.machine.sender)
+	for _, m := range r.roster.machines {
+		if r.underWay() && m.playedBy(r.log.newest()) && m.seats[0].state == wire.Playing {
+			r.commands.release(&r.schedule, &m.sender)
 		}
 	}
 }
@@ -204,7 +208,7 @@ func (r *Room) applyCommands(e *entry) {
 	e.commands = r.commands.apply(e.commands, r.awake, &e.tick, keepingUp)
 	r.stats.Commands += int64(len(e.commands))
 	for _, c := range e.commands {
-		senders |= 1 << c.Slot
+		senders |= 1 << c.machine
 	}
 	for c := range r.roster.conns() {
 		if senders&c.machine.bit() != 0 {

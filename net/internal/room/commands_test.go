@@ -16,7 +16,7 @@ func TestThePoolAppliesEachSendersCommandsOnceAndInOrder(t *testing.T) {
 		s := &senders[slot]
 		*s = newSender(&rules)
 		for range 4 {
-			s.waiting = append(s.waiting, &command{Command: wire.Command{Slot: slot}, from: s})
+			s.waiting = append(s.waiting, &command{Command: wire.Command{Slot: slot}, from: s, machine: slot})
 		}
 		pool.release(&clock, s)
 	}

@@ -24,7 +24,19 @@ type Config struct {
 	MaxRepairs       int  // of one client; negative for none [3]
 	ShareReports     bool // send desync reports to the players who can save them
 
-	Needs wire.Features // a client that lacks one is refused
+	Lobby    bool // players say when they are ready, and a host can change the settings
+	Maps     bool // the game loads data for its settings
+	ShareIDs bool // profiles have their players' ids
+
+	NextSeed func() uint64 // that of a rematch; nil for none
+	Linger   time.Duration // for which clients may stay after the result [2 min with rematches]
+
+	// Each player's ration, where 0 is no limit.
+	Pauses               int
+	PauseTime, StallTime time.Duration
+
+	Speed                          wire.Speed // [the normal one]
+	FollowSlowest, PauseForDropped bool
 
 	NoLateJoin, NoPause bool
 	KeepEmpty           bool // wait for players even after the last one has left
@@ -49,7 +61,8 @@ type Config struct {
 	Hooks Hooks
 }
 
-// Hooks tell the driver what happens. Any may be nil, and none may call the room.
+// Hooks tell the driver what happens. Any may be nil, and may call only those of the
+// room's methods that change nothing.
 type Hooks struct {
 	// Started comes before the first Record.
 	Started func()
@@ -62,7 +75,11 @@ type Hooks struct {
 	// Event is for logs.
 	Event func(e Event)
 	// Finished comes once, after the last Record and Report.
-	Finished func(r wire.Result)
+	Finished func(s Summary)
+	// Rematch comes after that if another match begins, for which they all come again.
+	Rematch func()
+	// Message may change or refuse what a player says to some slots, or to all for none.
+	Message func(slot int, player string, to uint64, text string) (string, error)
 }
 
 // Event is something that happened to a client.
@@ -99,6 +116,7 @@ func (k EventKind) String() string {
 // Stats are a room's counters.
 type Stats struct {
 	Started             bool
+	Speed               wire.Speed
 	Phase               wire.Phase
 	Tick                int64 // the newest confirmed one
 	Players, Spectators int   // connected now
@@ -127,7 +145,24 @@ func (c Config) withDefaults() Config {
 	c.MaxAhead = cmp.Or(c.MaxAhead, max(2*rate, 16))
 	c.DatagramRate = cmp.Or(c.DatagramRate, 4*rate+100)
 	c.MessageRate = cmp.Or(c.MessageRate, 1000)
+	c.Speed = cmp.Or(c.Speed, wire.NormalSpeed)
+	if c.NextSeed != nil {
+		c.Linger = cmp.Or(c.Linger, 2*time.Minute)
+	}
 	return c
+}
+
+// needs returns the features without which a client cannot follow these rules.
+func (c *Config) needs() (features wire.Features) {
+	for feature, used := range map[wire.Features]bool{
+		wire.Lobbies: c.Lobby, wire.Maps: c.Maps, wire.Profiles: c.ShareIDs,
+		wire.Paces: c.FollowSlowest || c.Speed != wire.NormalSpeed,
+	} {
+		if used {
+			features |= feature
+		}
+	}
+	return features
 }
 
 // Check returns the first rule that is out of range. It needs no game.
@@ -145,6 +180,11 @@ func (c Config) Check() error {
 		wire.Within("Timeout", c.Timeout, 250*time.Millisecond, wire.MaxDelay),
 		wire.Within("Hold", c.Hold, time.Millisecond, 24*time.Hour),
 		wire.Within("StartTimeout", c.StartTimeout, time.Millisecond, 365*24*time.Hour),
+		wire.Within("Linger", c.Linger, 0, 24*time.Hour),
+		wire.Within("Pauses", c.Pauses, 0, maxRate),
+		wire.Within("PauseTime", c.PauseTime, 0, 24*time.Hour),
+		wire.Within("StallTime", c.StallTime, 0, 24*time.Hour),
+		wire.Within("Speed, in percent,", int(c.Speed), int(wire.MinSpeed), int(wire.MaxSpeed)),
 		wire.Within("History", c.History, time.Second, time.Hour),
 		wire.Within("MaxCommand", c.MaxCommand, 1, wire.MaxCommand),
 		wire.Within("CommandBudget", c.CommandBudget, c.MaxCommand+wire.CommandOverhead, match.MaxCommandBytes),
@@ -159,6 +199,9 @@ func (c Config) Check() error {
 func (c Config) checkGame() error {
 	if c.Go == nil {
 		return errors.New("a room needs Config.Go")
+	}
+	if c.Referee != nil && (c.Referee.Load != nil) != c.Maps {
+		return wire.Errorf(wire.OtherGame, "the server referees another game: only one of the two loads data")
 	}
 	if c.Referee != nil {
 		if err := c.Referee.Game.Mismatch(&c.Game); err != nil {

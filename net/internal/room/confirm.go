@@ -1,10 +1,9 @@
 package room
 
 import (
-	"fmt"
-	"math/bits"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
@@ -18,33 +17,6 @@ const (
 	maxUnsettled = 15 * time.Second
 )
 
-// gather starts the match once enough players are ready.
-func (r *Room) gather() {
-	r.holdAt(0)
-	isReady := func(m *machine) bool { return m.conn != nil && m.conn.down.active && r.awake-m.heardAt < stale }
-	ready, connected := 0, 0
-	for c := range r.roster.conns() {
-		connected++
-		if isReady(c.machine) {
-			ready += len(c.machine.seats)
-		}
-	}
-	switch waited := r.awake - r.phaseSince; {
-	case ready >= r.config.Players:
-		r.roster.start(isReady)
-		r.enter(wire.Countdown)
-		r.shift = r.beat() + r.ticks(countdown)
-		r.stats.Started = true
-		if r.config.Hooks.Started != nil {
-			r.config.Hooks.Started()
-		}
-	case waited > r.config.StartTimeout:
-		r.finish(wire.Abandoned, 0, fmt.Sprintf("only %d of %d players came within %v", ready, r.config.Players, r.config.StartTimeout))
-	case connected == 0 && !r.roster.occupied() && !r.config.KeepEmpty && (r.visited || waited > r.config.Timeout):
-		r.finish(wire.Abandoned, 0, "everyone left before the start")
-	}
-}
-
 // confirm confirms every tick that is due and can be.
 func (r *Room) confirm() {
 	for r.underWay() {
@@ -55,7 +27,6 @@ func (r *Room) confirm() {
 			return
 		}
 		r.admitCaughtUp()
-		r.endPause()
 		// While nobody plays, the only ticks are those with something to tell.
 		eventful := ro.in(wire.Playing)|ro.present|ro.departed != 0 || r.pause.wanted || r.onPauseTick()
 		if r.held() || !eventful || next-r.tally.settled > r.ticks(maxUnsettled) {
@@ -69,7 +40,7 @@ func (r *Room) confirm() {
 		case awaited == 0 || !r.config.Wait:
 			r.emit()
 		case r.stalledFor() > r.config.Timeout:
-			for _, slot := range slotsOf(awaited) {
+			for _, slot := range wire.Slots(awaited) {
 				ro.fire(&ro.seats[slot], fallsBehind)
 			}
 		default:
@@ -84,17 +55,16 @@ func (r *Room) admitCaughtUp() {
 	ro, next := &r.roster, r.log.End
 	for i := range ro.seats {
 		s := &ro.seats[i]
-		if s.state != wire.Loading || s.machine.conn == nil || ro.departed&s.bit() != 0 {
+		if !r.underWay() || s.state != wire.Loading || s.machine.conn == nil || ro.departed&s.bit() != 0 {
 			continue // a newcomer lets the slot's last player leave first
 		}
 		in := s.inputs.has(next)
 		if ro.present&s.bit() != 0 {
 			// No tick has said that it was gone. One must, unless it went and came back
 			// within a pause, and so has missed nothing.
-			d := &s.machine.conn.down
-			in = r.phase == wire.Paused && d.flowing && d.ack == next-1
+			in = r.phase == wire.Paused && s.machine.upToDate(next-1)
 		}
-		if in {
+		if in && !r.spent(s.machine) {
 			ro.fire(s, catchesUp)
 			s.inputs.lagging = false
 		}
@@ -122,16 +92,24 @@ func (r *Room) stalledFor() time.Duration {
 // emit confirms the next tick.
 func (r *Room) emit() {
 	wasPaused := r.onPauseTick()
-	e := r.log.begin(r.log.End+r.shift, r.awake)
+	e := r.log.begin(r.beat()-(r.position().Floor()-r.log.End), r.awake)
 	t := &e.tick
 	r.tally.open(r.awake)
 	r.roster.stamp(t)
 	for i := range r.roster.seats {
 		r.fillInput(t, &r.roster.seats[i])
 	}
+	if !wasPaused {
+		r.pauseFor(t.Dropped)
+	}
 	t.Paused, t.Resumed = r.pause.wanted && !wasPaused, wasPaused
 	r.applyCommands(e)
-	r.log.seal(e)
+	r.introduce(e)
+	if t.Paused || t.Resumed {
+		r.log.seal(e, r.pause.by)
+	} else {
+		r.log.seal(e, -1)
+	}
 	r.reportChanges(t)
 
 	if r.phase == wire.Countdown {
@@ -144,6 +122,21 @@ func (r *Room) emit() {
 	}
 }
 
+// introduce gives a tick the profiles of those who join on it, unless Init has had them.
+// They travel as commands do, so no client steps the tick without them.
+func (r *Room) introduce(e *entry) {
+	e.tick.Profiles = r.roster.profiles(e.tick.Joined &^ r.starters)
+	r.starters = 0
+	for slot, p := range e.tick.Profiles {
+		if p != (match.Profile{}) {
+			var w pack.Writer
+			p.Pack(&w)
+			r.commands.lastID++
+			e.commands = append(e.commands, &command{Command: wire.Command{ID: r.commands.lastID, Slot: slot, Tick: e.tick.Number, Data: w.Data(), Profile: true}})
+		}
+	}
+}
+
 func (r *Room) fillInput(t *match.Tick, s *seat) {
 	input := r.log.shape.Input(t, s.slot)
 	if s.state != wire.Playing {
@@ -151,12 +144,12 @@ func (r *Room) fillInput(t *match.Tick, s *seat) {
 		return
 	}
 	r.stats.Inputs++
-	if !s.inputs.fill(input, t.Number, r.ticks(repeatFor)) {
+	if !s.inputs.fill(input, t.Number, r.paced(repeatFor)) {
 		return
 	}
 	t.Replaced |= s.bit()
 	r.stats.Replaced++
-	if s.inputs.replaced >= r.ticks(r.config.Timeout) {
+	if s.inputs.replaced >= r.paced(r.config.Timeout) {
 		r.roster.fire(s, fallsBehind)
 	}
 }
@@ -164,8 +157,8 @@ func (r *Room) fillInput(t *match.Tick, s *seat) {
 // reportChanges tells the driver what a tick tells the game.
 func (r *Room) reportChanges(t *match.Tick) {
 	for kind, slots := range [...]uint64{Joined: t.Joined, Left: t.Left, Dropped: t.Dropped, Rejoined: t.Rejoined} {
-		for _, slot := range slotsOf(slots) {
-			r.event(Event{Kind: EventKind(kind), Tick: t.Number, Slot: slot, Player: r.roster.players[slot]})
+		for _, slot := range wire.Slots(slots) {
+			r.event(Event{Kind: EventKind(kind), Tick: t.Number, Slot: slot, Player: r.roster.cast[slot].Player})
 		}
 	}
 	if t.Paused {
@@ -174,11 +167,4 @@ func (r *Room) reportChanges(t *match.Tick) {
 	if t.Resumed {
 		r.event(Event{Kind: Resumed, Tick: t.Number, Slot: r.pause.by})
 	}
-}
-
-func slotsOf(mask uint64) (slots []int) {
-	for ; mask != 0; mask &= mask - 1 {
-		slots = append(slots, bits.TrailingZeros64(mask))
-	}
-	return slots
 }

@@ -82,9 +82,9 @@ type exhibit struct {
 	into     *[]byte
 }
 
-// witnesses returns the machines behind some voters of a dispute, if they are still here.
-func (r *Room) witnesses(d *dispute, voters uint64) (machines []*machine) {
-	for _, slot := range slotsOf(voters) {
+// parties returns the machines behind some voters of a dispute, if they are still here.
+func (r *Room) parties(d *dispute, voters uint64) (machines []*machine) {
+	for _, slot := range wire.Slots(voters) {
 		if m := r.roster.seats[slot].machine; m != nil && (m == d.latecomer || m.playedBy(d.tick)) {
 			machines = append(machines, m)
 		}
@@ -92,9 +92,17 @@ func (r *Room) witnesses(d *dispute, voters uint64) (machines []*machine) {
 	return machines
 }
 
+// seatsOf adds to some voters the other slots of their machines.
+func (r *Room) seatsOf(d *dispute, voters uint64) uint64 {
+	for _, m := range r.parties(d, voters) {
+		voters |= m.slots()
+	}
+	return voters
+}
+
 func (r *Room) openInquest(d dispute) {
 	sides, losers := d.ranked()
-	q := &inquest{desync: wire.Desync{Tick: d.tick, Slots: slotsOf(losers), Verdict: d.verdict}, openedAt: r.awake, report: &match.Report{
+	q := &inquest{desync: wire.Desync{Tick: d.tick, Slots: wire.Slots(r.seatsOf(&d, losers)), Verdict: d.verdict}, openedAt: r.awake, report: &match.Report{
 		Game: r.config.Game, Setup: r.config.Setup, Tick: d.tick, Verdict: d.verdict, AgreedTick: d.tick - 1,
 		Ticks: make([]match.Tick, 1), Sides: make([]match.Side, len(sides)),
 	}}
@@ -106,14 +114,14 @@ func (r *Room) openInquest(d dispute) {
 		if i == 0 && d.verdict == match.ByReferee {
 			side.Peers, side.World = []match.Peer{{Slot: match.Referee, Platform: match.LocalPlatform()}}, d.refereeWorld
 		}
-		for _, slot := range slotsOf(v.voters) {
+		for _, slot := range wire.Slots(r.seatsOf(&d, v.voters)) {
 			side.Peers = append(side.Peers, match.Peer{Slot: slot, Platform: r.roster.seats[slot].platform})
 		}
 		if side.World == nil && i < maxWorlds {
-			q.exhibits = append(q.exhibits, &exhibit{tick: d.tick, checksum: v.checksum, checked: true, holders: r.witnesses(&d, v.voters), into: &side.World})
+			q.exhibits = append(q.exhibits, &exhibit{tick: d.tick, checksum: v.checksum, checked: true, holders: r.parties(&d, v.voters), into: &side.World})
 		}
 	}
-	agreed := &exhibit{tick: d.tick - 1, holders: r.witnesses(&d, everyone), into: &q.report.Agreed}
+	agreed := &exhibit{tick: d.tick - 1, holders: r.parties(&d, everyone), into: &q.report.Agreed}
 	agreed.checksum, agreed.checked = r.tally.agreed(d.tick - 1)
 	q.exhibits = append(q.exhibits, agreed)
 
@@ -129,11 +137,11 @@ func (r *Room) openInquest(d dispute) {
 		r.finish(wire.Undecided, min(d.tick-1, r.last()), fmt.Sprintf("the checksums of tick %d differ, and nothing settles which is right", d.tick))
 		return
 	}
-	if r.stats.Desyncs > maxReports {
+	if len(r.result.Desyncs) > maxReports {
 		q.exhibits, q.state = nil, filed
 	}
 	r.tally.strike(losers, d.tick)
-	q.losers = r.witnesses(&d, losers)
+	q.losers = r.parties(&d, losers)
 	for _, m := range q.losers {
 		m.diverged = true
 		m.inquests++
@@ -142,7 +150,7 @@ func (r *Room) openInquest(d dispute) {
 
 func (r *Room) investigate() {
 	for _, q := range r.inquests {
-		if q.state == gathering && q.gather(r.awake) {
+		if q.state == gathering && q.gather(r.awake, r.config.MaxSnapshot) {
 			r.file(q)
 		}
 	}
@@ -156,7 +164,7 @@ func (r *Room) investigate() {
 
 // gather asks one holder after another for each exhibit, and reports whether all
 // that can be had is in.
-func (q *inquest) gather(now time.Duration) (complete bool) {
+func (q *inquest) gather(now time.Duration, limit int) (complete bool) {
 	complete = true
 	for _, x := range q.exhibits {
 		if a := x.request; a != nil && !a.resolved(now, evidenceLimit) {
@@ -167,7 +175,7 @@ func (q *inquest) gather(now time.Duration) (complete bool) {
 		}
 		for x.request = nil; x.request == nil && len(x.holders) > 0 && now-q.openedAt < evidenceLimit; x.holders = x.holders[1:] {
 			if c := x.holders[0].conn; c.canBeAsked() {
-				x.request, complete = c.requests.add(now), false
+				x.request, complete = c.requests.add(now, limit), false
 				c.send(&wire.Request{ID: x.request.id, Tick: x.tick})
 			}
 		}
@@ -200,8 +208,8 @@ func (r *Room) file(q *inquest) {
 		}
 	}, func() {
 		q.state = filed
-		if r.phase == wire.Ended {
-			return
+		if !slices.Contains(r.inquests, q) {
+			return // its match has ended
 		}
 		r.report(q)
 		id := r.newTransfer()

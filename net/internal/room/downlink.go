@@ -149,10 +149,13 @@ func (d *downlink) send(head wire.Down) {
 	head.Seq, head.Echo, head.Hold, head.Received = d.outSeq, d.seq, s.now-d.seqAt, d.received
 	head.Position, head.Shift, head.Newest = s.position(), uint16(s.shift), newest
 	head.Agreed = max(min(head.Agreed, newest), newest-1<<30)
+	if s.speed != wire.NormalSpeed {
+		head.Speed = s.speed
+	}
 	if d.delay > 0 {
 		// Its schedule is the room's of some time ago.
-		head.Position += wire.At(s.shift + newest - s.beat())
-		head.Shift, head.Held = uint16(s.beat()-newest), newest == 0
+		head.Position += wire.At(s.shift + newest - s.stride())
+		head.Shift, head.Held = uint16(s.stride()-newest), newest == 0
 	}
 	var resendEnd int64
 	if d.flowing {

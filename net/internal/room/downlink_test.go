@@ -21,7 +21,7 @@ func (l *listener) Backlog(wire.Lane) int { return 0 }
 
 func (l *listener) store(tick int64, count int, records []byte) []byte {
 	for scratch := testShape.Zero(); count > 0 && len(records) > 0; tick, count = tick+1, count-1 {
-		l.has[tick], records = true, records[testShape.Apply(&scratch, new([]int64), records):]
+		l.has[tick], records = true, records[testShape.Apply(&scratch, new(wire.Notes), records):]
 	}
 	return records
 }

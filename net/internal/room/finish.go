@@ -19,6 +19,7 @@ const (
 // Stop ends the match at the newest confirmed tick. The clients get a result.
 func (r *Room) Stop(now time.Duration, reason string) {
 	r.setTime(now)
+	r.Drain(cmp.Or(reason, "the room was stopped"))
 	if r.phase < wire.Settling {
 		r.finish(wire.Stopped, r.log.newest(), reason)
 	}
@@ -34,7 +35,7 @@ func (r *Room) Close(now time.Duration, code wire.Code, reason string) {
 		if m.conn != nil {
 			r.close(m.conn, code, reason)
 		}
-		r.quit(m)
+		r.quit(m, reason)
 	}
 }
 
@@ -47,13 +48,13 @@ func (r *Room) Done() bool {
 // or has had the time to read the result.
 func (r *Room) Deserted() bool {
 	return r.phase == wire.Ended && r.roster.findMachine(func(m *machine) bool {
-		return !m.vanished && (m.toldEndAt == 0 || r.awake-m.toldEndAt <= linger)
+		return !m.vanished && !m.hasResult && !m.looks && (m.toldEndAt == 0 || r.awake-m.toldEndAt <= linger)
 	}) == nil
 }
 
 // stay returns for how long after the end a machine has a place, however often it dials.
 func (r *Room) stay(m *machine) time.Duration {
-	return wire.At(m.delay).Duration(r.rate) + settleLimit + linger + r.config.Hold
+	return wire.At(m.delay).Duration(r.rate) + settleLimit + linger + r.config.Hold + r.config.Linger
 }
 
 // last returns the newest tick that is part of the match.
@@ -85,7 +86,7 @@ func (r *Room) conclude() {
 	if r.phase != wire.Settling {
 		return
 	}
-	busy := r.tally.settled < r.result.Tick || len(r.inquests) > 0 || !r.broken() && r.roster.findMachine(r.awaits) != nil
+	busy := r.tally.settled < r.result.Tick || r.hearWitnesses() || len(r.inquests) > 0 || !r.broken() && r.roster.findMachine(r.awaits) != nil
 	if !busy || r.awake-r.phaseSince > settleLimit {
 		r.end()
 	}
@@ -128,7 +129,7 @@ func (r *Room) end() {
 	r.result.Agreed, r.result.Checksum = r.tally.newestAgreed(r.result.Tick)
 	r.enter(wire.Ended)
 	if r.config.Hooks.Finished != nil {
-		r.config.Hooks.Finished(r.result)
+		r.config.Hooks.Finished(r.summary())
 	}
 }
 
@@ -138,7 +139,8 @@ func (r *Room) sendResult(c *Conn) {
 	switch {
 	case r.phase != wire.Ended:
 	case c.toldEnd:
-		if r.awake-c.toldEndAt > linger {
+		stays := r.lingers(c.machine) && (c.machine.again || r.awake-r.phaseSince <= r.config.Linger)
+		if r.awake-c.toldEndAt > linger && !stays {
 			r.close(c, wire.Gone, "the match is over")
 		}
 	case !r.onItsWay(c):

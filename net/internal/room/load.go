@@ -1,6 +1,7 @@
 package room
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/lockstep/lockstep/net/internal/wire"
@@ -37,7 +38,7 @@ type load struct {
 }
 
 func (m *machine) wantsSnapshot() bool {
-	return m.conn != nil && m.load.snapshot == nil && m.inquests == 0 && (!m.conn.down.flowing || m.diverged)
+	return m.conn != nil && !m.looks && m.load.snapshot == nil && m.inquests == 0 && (!m.conn.down.flowing || m.diverged)
 }
 
 // supplySnapshots moves every join and repair on.
@@ -195,11 +196,7 @@ func (r *Room) loaded(c *Conn, answer *wire.Loaded) {
 func (r *Room) repair(m *machine, tick int64) {
 	m.load.needs = tick
 	m.repairs++
-	switch {
-	case m.repairs <= r.config.MaxRepairs:
-	case m.conn != nil:
-		r.kick(m.conn, wire.Diverged, "the client's world differed on tick %d, and it has had the %d repairs that the room allows", tick, r.config.MaxRepairs)
-	default:
-		r.quit(m)
+	if m.repairs > r.config.MaxRepairs {
+		r.expel(m, wire.Diverged, fmt.Sprintf("the client's world differed on tick %d, and it has had the %d repairs that the room allows", tick, r.config.MaxRepairs))
 	}
 }

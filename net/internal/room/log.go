@@ -19,7 +19,7 @@ import (
 type tickLog struct {
 	ring.Ring[entry]
 	shape wire.Shape
-	ids   []int64
+	notes wire.Notes
 }
 
 // entry is a confirmed tick.
@@ -51,13 +51,16 @@ func (l *tickLog) begin(beat int64, at time.Duration) *entry {
 	return e
 }
 
-func (l *tickLog) seal(e *entry) {
-	l.ids = l.ids[:0]
+// seal makes an entry's record. by is the slot that asked for its pause or resume, or -1.
+func (l *tickLog) seal(e *entry, by int) {
+	l.notes = wire.Notes{IDs: l.notes.IDs[:0], By: by + 1}
 	for _, c := range e.commands {
-		l.ids = append(l.ids, c.ID)
-		e.tick.Commands = append(e.tick.Commands, match.Command{Slot: c.Slot, Data: c.Data})
+		l.notes.IDs = append(l.notes.IDs, c.ID)
+		if !c.Profile {
+			e.tick.Commands = append(e.tick.Commands, match.Command{Slot: c.Slot, Data: c.Data})
+		}
 	}
-	e.record = l.shape.AppendRecord(e.record, &l.At(e.tick.Number-1).tick, &e.tick, l.ids)
+	e.record = l.shape.AppendRecord(e.record, &l.At(e.tick.Number-1).tick, &e.tick, l.notes)
 }
 
 // size returns the bytes of a tick's record.

@@ -16,13 +16,13 @@ func (l *tickLog) grow(r *rand.Rand, beat int64, commands ...*command) {
 	e := l.begin(beat, 0)
 	e.tick.Inputs[r.IntN(len(e.tick.Inputs))] = byte(r.Uint32())
 	e.commands = append(e.commands, commands...)
-	l.seal(e)
+	l.seal(e, -1)
 }
 
 func TestTheLogsRecordsRebuildItsTicksThoughItsEntriesAreRecycled(t *testing.T) {
 	r, l := rand.New(rand.NewPCG(1, 1)), newTickLog(testShape)
 	follower := testShape.Zero()
-	var ids []int64
+	var notes wire.Notes
 	for tick := int64(1); tick <= 500; tick++ {
 		var want []int64
 		if tick%7 == 0 {
@@ -32,9 +32,9 @@ func TestTheLogsRecordsRebuildItsTicksThoughItsEntriesAreRecycled(t *testing.T) 
 			l.grow(r, tick)
 		}
 		e, record := l.At(tick), l.appendRecords(nil, tick, tick+1)
-		if testShape.Apply(&follower, &ids, record) != l.size(tick) || follower.Number != e.tick.Number ||
-			!bytes.Equal(follower.Inputs, e.tick.Inputs) || !slices.Equal(ids, want) || len(e.tick.Commands) != len(want) {
-			t.Fatalf("tick %d is %+v, and its record gives %+v with %v", tick, e.tick, follower, ids)
+		if testShape.Apply(&follower, &notes, record) != l.size(tick) || follower.Number != e.tick.Number ||
+			!bytes.Equal(follower.Inputs, e.tick.Inputs) || !slices.Equal(notes.IDs, want) || len(e.tick.Commands) != len(want) {
+			t.Fatalf("tick %d is %+v, and its record gives %+v with %v", tick, e.tick, follower, notes)
 		}
 		l.forgetBefore(tick - r.Int64N(40))
 	}

@@ -12,32 +12,52 @@ import (
 // machine is one running client: one world, one vote, and at most one connection
 // at a time. It outlives its connections, and its secret proves it on the next.
 type machine struct {
-	secret  wire.Secret
-	seats   []*seat
-	watches bool  // it is a spectator, and has no seat
-	delay   int64 // ticks by which it is kept behind
-	conn    *Conn // nil between connections
+	secret   wire.Secret
+	features wire.Features
+	seats    []*seat // in the order of their slots
+	watches  bool    // it is a spectator, and has no seat
+	looks    bool    // it is a spectator of nothing but the roster
+	delay    int64   // ticks by which it is kept behind
+	conn     *Conn   // nil between connections
 
 	heardAt  time.Duration // its latest hello or datagram
 	vanished bool          // that was more than Timeout ago
 	hold     time.Duration // what is left of Hold, once it has vanished
 	gone     bool          // for good
-	lastAck  int64         // where its ticks would go on, between connections
+
+	asks     asks
+	prepared wire.Prepared
+	ping     int
+	pingAt   time.Duration
+	stake
+}
+
+// stake is a machine's part in one match. A rematch starts it afresh.
+type stake struct {
+	readyFor int64 // the edition of the settings
+	lastAck  int64 // where its ticks would go on, between connections
 
 	account account
 	sender  sender
 	load    load
-	asked   wire.Answer // its newest request to pause or resume
 
 	diverged bool // its checksums count for nothing until it is repaired
 	inquests int  // that still want its world as it is
 	repairs  int
 
-	toldEndAt time.Duration // when it was first sent the result
+	allowance *allowance // it passes to another machine of the same player
+	lagging   bool
+	laggedAt  time.Duration
+	reviewed  int64 // its newest checksum when the pace was last reviewed
+
+	witness          witness
+	hasResult, again bool          // again: it wants a rematch
+	toldEndAt        time.Duration // when it was first sent the result
 }
 
-// slot returns its first slot, which stands for it in votes and as the sender of
-// its commands, or -1 if it has none.
+func newStake(c *Config) stake { return stake{sender: newSender(c), allowance: new(allowance)} }
+
+// slot returns its first slot, which stands for it in votes, or -1 if it has none.
 func (m *machine) slot() int {
 	if len(m.seats) == 0 {
 		return -1
@@ -46,11 +66,13 @@ func (m *machine) slot() int {
 }
 
 // bit returns that slot as a mask, which is empty if there is none.
-func (m *machine) bit() uint64 {
-	if len(m.seats) == 0 {
-		return 0
+func (m *machine) bit() uint64 { return m.slots() & -m.slots() }
+
+func (m *machine) slots() (mask uint64) {
+	for _, s := range m.seats {
+		mask |= s.bit()
 	}
-	return m.seats[0].bit()
+	return mask
 }
 
 // playedBy reports whether the machine had joined the match by a tick. Before
@@ -64,22 +86,36 @@ func (m *machine) mayVote(t *match.Tick) bool {
 	return !m.diverged && m.playedBy(t.Number) && t.Present&m.bit() != 0
 }
 
+// upToDate reports whether it is connected, and has every tick up to the newest.
+func (m *machine) upToDate(newest int64) bool {
+	return m.conn != nil && m.conn.down.flowing && m.conn.down.ack == newest
+}
+
 // Conn is one connection of a player or a spectator.
 type Conn struct {
 	machine  *machine
 	link     wire.Link
 	codec    wire.Codec
-	features wire.Features
 	reports  bool // the client can save desync reports
+	openedAt time.Duration
 
 	datagrams, messages *rate.Limiter
 
-	down     downlink
+	fences   [wire.Lanes]int64 // the match that the client speaks of, on each lane
 	requests requests
-	outbox   wire.Outbox
+	feed
+}
+
+// feed is what a connection has been sent of one match.
+type feed struct {
+	down   downlink
+	outbox wire.Outbox
+
+	// The editions that it has.
+	roster, settings int64
+	toldStart        bool
 
 	commandsTo int64   // the commands of the ticks up to here were sent
-	edition    int64   // of the roster that it was sent
 	offered    bool    // its machine's snapshot is in the outbox
 	fetched    int     // the bytes that it was told the room has of its snapshot
 	reportIDs  []int64 // sent, and not yet acknowledged
@@ -88,7 +124,11 @@ type Conn struct {
 	toldEndAt time.Duration
 }
 
-// Slot returns the player's slot, or -1 for a spectator and once it has quit.
+func (r *Room) newFeed(c *Conn) feed {
+	return feed{down: newDownlink(c.link, &r.log, &r.schedule, c.machine.delay), settings: r.lobby.edition}
+}
+
+// Slot returns the first slot of the client's players, or -1 for a spectator and once it has quit.
 func (c *Conn) Slot() int { return c.machine.slot() }
 
 func (c *Conn) open() bool { return c.machine.conn == c }

@@ -9,11 +9,12 @@ import (
 
 // nextPhases is the life of a room. Every phase has a bound.
 //
-//	lobby ─▶ countdown ─▶ running ◀─▶ paused
-//	  └──────────┴───────────┴──────────┴─▶ settling ─▶ ended
+//	┌─▶ lobby ─▶ countdown ─▶ running ◀─▶ paused
+//	│     └──────────┴───────────┴──────────┴─▶ settling ─▶ ended ─┐
+//	└──────────────────────────────────────────────────────────────┘
 var nextPhases = [...][]wire.Phase{
 	wire.Lobby: {
-		wire.Countdown, // enough players are ready
+		wire.Countdown, // enough players are ready, or the host or the server says so
 		wire.Settling,  // everyone left, StartTimeout passed, or the server stops
 	},
 	wire.Countdown: {
@@ -21,17 +22,20 @@ var nextPhases = [...][]wire.Phase{
 		wire.Settling, // everyone left, or the server stops
 	},
 	wire.Running: {
-		wire.Paused,   // a tick has carried a player's request to pause
+		wire.Paused,   // a tick has carried a request to pause, or has dropped a player
 		wire.Settling, // the last tick is known, for any of the outcomes
 	},
 	wire.Paused: {
-		wire.Running,  // a player asks, MaxPause passed, or all who have played have quit
+		wire.Running,  // a player asks, the time is up, or nobody is left to wait for
 		wire.Settling, // as from running: checksums still come in
 	},
 	wire.Settling: {
 		wire.Ended, // nothing more can be learnt, or settleLimit passed
 	},
-	wire.Ended: {}, // the room is done once every machine has quit, or Hold has passed for it
+	// Without a rematch, the room is done once every machine has quit, or Hold has passed for it.
+	wire.Ended: {
+		wire.Lobby, // the players who are left want a rematch
+	},
 }
 
 func (r *Room) enter(next wire.Phase) {

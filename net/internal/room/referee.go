@@ -26,7 +26,10 @@ type referee struct {
 	steps   int64         // as many as the job was last seen to have done
 	movedAt time.Duration // when that was
 	job     refereeJob
+	last    *lastWorld // once the match is over
 }
+
+type lastWorld struct{ fields, snapshot []byte }
 
 type refereeState uint8
 
@@ -41,21 +44,22 @@ type refereeJob struct {
 	world match.World
 	steps atomic.Int64 // in all
 
-	ticks              []match.Tick
-	votes              [][]vote
-	keyframe, snapshot bool
+	ticks                     []match.Tick
+	votes                     [][]vote
+	keyframe, snapshot, final bool
 
 	// Its outcome.
 	checksums  []uint64
 	over       bool
+	fields     []byte
 	encoded    []byte // the last world, if it was disputed or asked for
 	compressed []byte // nil if it is over the limit
 	err        error
 }
 
 func (r *Room) consultReferee() {
-	f, j := &r.referee, &r.referee.job
-	if r.config.Referee == nil || r.phase == wire.Lobby || f.state == lost {
+	f, j := r.referee, &r.referee.job
+	if r.config.Referee == nil || !r.stats.Started || f.state == lost {
 		return
 	}
 	if steps := j.steps.Load(); f.state == idle || steps != f.steps {
@@ -70,7 +74,8 @@ func (r *Room) consultReferee() {
 	settled, every := r.tally.settled, r.ticks(keyframeEvery)
 	last := min(r.tally.closed, r.last(), settled+refereeBatch, (settled/every+1)*every)
 	n := int(max(last-settled, 0))
-	if n == 0 && !r.supply.searching {
+	j.final = r.phase == wire.Settling && !r.broken() && settled == r.last() && settled > 0 && f.last == nil
+	if n == 0 && !r.supply.searching && !j.final {
 		return
 	}
 	j.ticks, j.votes = slices.Grow(j.ticks[:0], n)[:n], slices.Grow(j.votes[:0], n)[:n]
@@ -82,7 +87,7 @@ func (r *Room) consultReferee() {
 	f.state, j.snapshot = busy, r.supply.searching
 	j.keyframe = n > 0 && last%every == 0 && r.config.Hooks.Keyframe != nil
 	runner, setup, limit := r.config.Referee, r.config.Setup, r.config.MaxSnapshot
-	r.config.Go(func() { j.run(runner, setup, limit) }, r.hearReferee)
+	r.config.Go(func() { j.run(runner, setup, limit) }, func() { r.hearReferee(f) })
 }
 
 func (j *refereeJob) run(runner *match.Runner, setup match.Setup, limit int) {
@@ -105,7 +110,10 @@ func (j *refereeJob) run(runner *match.Runner, setup match.Setup, limit int) {
 		j.steps.Add(1)
 	}
 	j.keyframe = j.keyframe && len(j.checksums) == len(j.ticks)
-	if disputed || j.keyframe || j.snapshot {
+	if j.final {
+		j.fields = j.world.Fields()
+	}
+	if disputed || j.keyframe || j.snapshot || j.final {
 		j.encoded = j.world.Encode()
 	}
 	if j.snapshot && len(j.encoded) <= limit {
@@ -113,9 +121,9 @@ func (j *refereeJob) run(runner *match.Runner, setup match.Setup, limit int) {
 	}
 }
 
-func (r *Room) hearReferee() {
-	f, j := &r.referee, &r.referee.job
-	if r.phase == wire.Ended || f.state == lost {
+func (r *Room) hearReferee(f *referee) {
+	j := &f.job
+	if f != r.referee || r.phase == wire.Ended || f.state == lost {
 		return
 	}
 	for i, sum := range j.checksums {
@@ -130,6 +138,9 @@ func (r *Room) hearReferee() {
 		return
 	}
 	settled := r.tally.settled
+	if j.final {
+		f.last = &lastWorld{j.fields, j.encoded}
+	}
 	if j.keyframe {
 		r.config.Hooks.Keyframe(settled, j.encoded)
 	}

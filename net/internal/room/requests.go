@@ -30,6 +30,7 @@ type request struct {
 	id      int64
 	of      *requests
 	askedAt time.Duration
+	limit   int  // bytes
 	over    bool // answered, failed or cancelled
 
 	// The answer.
@@ -44,14 +45,14 @@ type request struct {
 
 func (rs *requests) full() bool { return len(rs.pending) >= maxRequests }
 
-func (rs *requests) add(now time.Duration) *request {
+func (rs *requests) add(now time.Duration, limit int) *request {
 	rs.lastID++
-	q := &request{id: rs.lastID, of: rs, askedAt: now}
+	q := &request{id: rs.lastID, of: rs, askedAt: now, limit: limit}
 	rs.pending = append(rs.pending, q)
 	return q
 }
 
-// failAll is for a connection that has ended.
+// failAll is for a connection or a match that has ended.
 func (rs *requests) failAll() {
 	for _, q := range rs.pending {
 		q.over = true
@@ -59,11 +60,11 @@ func (rs *requests) failAll() {
 	rs.pending, rs.inbox = nil, wire.Inbox{}
 }
 
-func (rs *requests) takeOffer(now time.Duration, offer *wire.Offer, limit int) *wire.Error {
+func (rs *requests) takeOffer(now time.Duration, offer *wire.Offer) *wire.Error {
 	if len(rs.pending) == 0 || rs.pending[0].id != offer.ID {
 		return wire.Errorf(wire.Protocol, "a snapshot came that nobody asked for")
 	}
-	if err := rs.inbox.Open(offer, limit); err != nil {
+	if err := rs.inbox.Open(offer, rs.pending[0].limit); err != nil {
 		return err
 	}
 	q := rs.pending[0]

@@ -63,7 +63,7 @@ func newRig(t *testing.T, c Config) *rig {
 	c.Game = testGame
 	c.Go = func(work, done func()) { g.jobs = append(g.jobs, work, done) }
 	c.Hooks.Record = func(*match.Tick, uint64, bool) { g.recorded++ }
-	c.Hooks.Finished = func(r wire.Result) { g.results = append(g.results, r) }
+	c.Hooks.Finished = func(s Summary) { g.results = append(g.results, s.Result) }
 	var err error
 	if g.Room, err = New(c, g.time); err != nil {
 		t.Fatal(err)
@@ -77,7 +77,7 @@ func (g *rig) try(h wire.Hello, player string) (*puppet, error) {
 	}
 	p := &puppet{ahead: 2}
 	var err error
-	if p.Conn, err = g.Join(g.time, p, &h, Admission{player, wire.Secret{byte(len(g.puppets) + 1)}}); err == nil {
+	if p.Conn, err = g.Join(g.time, p, &h, Admission{Player: player, Secret: wire.Secret{byte(len(g.puppets) + 1)}}); err == nil {
 		g.puppets = append(g.puppets, p)
 	}
 	return p, err
@@ -147,6 +147,7 @@ type counter struct {
 func (c *counter) Step(t *match.Tick, _ func(string)) error { c.tick = t.Number; return nil }
 func (c *counter) Checksum() uint64                         { return uint64(c.tick) }
 func (c *counter) Audit(int64) error                        { return nil }
+func (c *counter) Fields() []byte                           { return []byte("{}") }
 func (c *counter) Over() bool                               { return false }
 func (c *counter) Encode() []byte                           { return []byte{byte(c.tick)} }
 

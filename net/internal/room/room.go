@@ -1,4 +1,4 @@
-// Package room is the server's side of one match, as a state machine: the
+// Package room is the server's side of a match and its rematches, as a state machine: the
 // driver brings the time and the bytes, and the room writes to links. It turns
 // inputs into confirmed ticks, compares checksums, and moves snapshots.
 //
@@ -11,7 +11,8 @@
 //	supply       snapshots for joins and repairs
 //	downlink     the ticks on their way to one connection
 //
-// phase.go has the life of the room itself.
+// phase.go has the life of the room itself. lobby.go, asks.go, pace.go, testimony.go and
+// rematch.go have what surrounds a match.
 //
 // A Room is not safe for concurrent use. Work that takes long (the referee,
 // compression) goes through Config.Go.
@@ -26,7 +27,7 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// Room is one match.
+// Room is the place of one match at a time.
 type Room struct {
 	config Config
 	schedule
@@ -35,19 +36,28 @@ type Room struct {
 	advancedAt time.Duration
 
 	visited bool
-	sound   bool // config.Game.Schema describes the game
+	sound   bool          // config.Game.Schema describes the game
+	needs   wire.Features // a client that lacks one is refused
+	banned  map[string]*wire.Error
+	roster  roster
+	lobby   lobby
+	pace    pace
 
-	roster   roster
+	match     int64  // counts those before this one
+	noRematch string // why there will be none, if that is known
+
+	// These are of one match.
+	starters uint64 // until tick 1
 	log      tickLog
 	tally    tally
 	commands commandPool
 	supply   supply
 	pause    pause
-	referee  referee
+	referee  *referee
 	inquests []*inquest
+	result   wire.Result
 
 	transfers int64 // counts those to clients
-	result    wire.Result
 	stats     Stats
 }
 
@@ -60,11 +70,25 @@ func New(c Config, now time.Duration) (*Room, error) {
 	// The room speaks once a tick, which its clients must not take for silence.
 	c.Timeout = max(c.Timeout, wire.At(4).Duration(c.Game.TickRate))
 	r := &Room{
-		config: c, schedule: newSchedule(c.Game.TickRate, now), roster: newRoster(c.Setup.Slots), tally: newTally(),
-		log: newTickLog(wire.Shape{Slots: c.Setup.Slots, InputSize: c.Game.InputSize}), supply: supply{limit: c.MaxSnapshot},
+		config: c, schedule: newSchedule(c.Game.TickRate, now), roster: newRoster(c.Setup.Slots),
+		needs: c.needs(), banned: map[string]*wire.Error{}, lobby: lobby{edition: 1}, pace: pace{wanted: c.Speed},
 	}
+	if c.NextSeed == nil {
+		r.noRematch = "the room allows no rematch"
+	}
+	r.roster.edition++ // so that even a client of an empty room is sent one
+	r.clearMatch()
 	r.learnSchema(&c.Game)
 	return r, nil
+}
+
+// clearMatch makes ready for a match.
+func (r *Room) clearMatch() {
+	c := &r.config
+	r.log, r.tally = newTickLog(wire.Shape{Slots: c.Setup.Slots, InputSize: c.Game.InputSize}), newTally()
+	r.commands, r.supply, r.pause, r.referee = commandPool{}, supply{limit: c.MaxSnapshot}, pause{}, new(referee)
+	r.result, r.stats.Started, r.lobby.forced, r.pace.slowest = wire.Result{}, false, false, nil
+	r.runAt(r.pace.wanted)
 }
 
 // Due returns when Advance is next needed. Rooms of one tick rate that share a
@@ -88,11 +112,16 @@ func (r *Room) Advance(now time.Duration) {
 		r.gather()
 	}
 	r.handOut()
+	r.admitCaughtUp()
+	r.endPause(elapsed)
+	r.follow()
 	r.confirm()
+	r.watchLag(elapsed)
 	r.settle()
 	r.investigate()
 	r.supplySnapshots(elapsed)
 	r.conclude()
+	r.offerRematch()
 	for c := range r.roster.conns() {
 		r.serve(c)
 	}
@@ -133,7 +162,7 @@ func (r *Room) MaxFrame() int { return max(r.config.MaxCommand, wire.MaxChunk) +
 // Stats returns the counters.
 func (r *Room) Stats() Stats {
 	s := r.stats
-	s.Phase, s.Tick = r.phase, r.log.newest()
+	s.Phase, s.Tick, s.Speed = r.phase, r.log.newest(), r.speed
 	s.Players, s.Spectators = r.roster.census()
 	return s
 }

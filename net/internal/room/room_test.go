@@ -264,14 +264,13 @@ func TestASpectatorCannotResumeItsWayPastItsDelay(t *testing.T) {
 
 func TestARepeatedRequestToPauseDoesNotUndoALaterResume(t *testing.T) {
 	g := started(t, Config{})
-	p := g.join(wire.Hello{Secret: wire.Secret{1}, Confirmed: 10, Checked: 5, Features: wire.Answers}, "")
-	p.checked = 5
-	ask := func(p *puppet, wish wire.Pause) wire.Phase {
+	p := g.puppets[0]
+	ask := func(p *puppet, wish wire.Ask) wire.Phase {
 		g.Message(g.time, p.Conn, wire.Control, new(wire.Codec).Encode(&wish))
 		g.run(2)
 		return g.Stats().Phase
 	}
-	got := []wire.Phase{ask(p, wire.Pause{On: true, Serial: 1}), ask(g.puppets[1], wire.Pause{}), ask(p, wire.Pause{On: true, Serial: 1})}
+	got := []wire.Phase{ask(p, wire.Ask{Serial: 1}), ask(g.puppets[1], wire.Ask{Serial: 1, For: wire.ToResume}), ask(p, wire.Ask{Serial: 1})}
 	if !slices.Equal(got, []wire.Phase{wire.Paused, wire.Running, wire.Running}) {
 		t.Error(got)
 	}

@@ -21,15 +21,17 @@ type roster struct {
 	machines []*machine // in order of arrival; those that are gone leave on sweep
 	edition  int64      // rises with every change that clients must hear of
 
+	stints []*Stint // of this match, in order
+
 	// What Step knows, by slot. In the countdown it is what tick 1 will say.
-	players  []string // the one who joined last
+	cast     []*Stint // the one who joined last
 	joined   uint64   // Joined, and not Left since
 	present  uint64
 	departed uint64 // has quit, and is yet to have Left
 }
 
 func newRoster(slots int) roster {
-	ro := roster{seats: make([]seat, slots), players: make([]string, slots)}
+	ro := roster{seats: make([]seat, slots), cast: make([]*Stint, slots)}
 	for slot := range ro.seats {
 		ro.seats[slot].slot = slot
 	}
@@ -41,17 +43,16 @@ func (ro *roster) fire(s *seat, e seatEvent) {
 	ro.edition++
 }
 
-// add takes in a machine, with a seat unless it only watches. If another machine
-// holds that seat, it is the same player's, and must have vanished.
-func (ro *roster) add(m *machine, s *seat) {
-	ro.machines = append(ro.machines, m)
-	if s == nil {
-		return
+// add takes in a machine with its seats. If another machine holds those, it is the
+// same player's, and must have vanished.
+func (ro *roster) add(m *machine, seats ...*seat) {
+	ro.machines, m.seats = append(ro.machines, m), seats
+	for _, s := range seats {
+		if old := s.machine; old != nil {
+			old.seats, old.gone = nil, true
+		}
+		s.machine, s.since = m, 0
 	}
-	if old := s.machine; old != nil {
-		old.seats, old.gone = nil, true
-	}
-	m.seats, s.machine, s.since = append(m.seats, s), m, 0
 }
 
 // greet says that a machine is here, which is news if it is new or had vanished.
@@ -79,11 +80,14 @@ func (ro *roster) vanish(m *machine) {
 }
 
 // remove frees a machine's seats.
-func (ro *roster) remove(m *machine) {
+func (ro *roster) remove(m *machine, reason string) {
 	for _, s := range m.seats {
 		ro.fire(s, quits)
-		ro.departed |= ro.joined & s.bit()
-		*s = seat{slot: s.slot, platform: s.platform}
+		if ro.joined&^ro.departed&s.bit() != 0 {
+			ro.departed, ro.cast[s.slot].Reason = ro.departed|s.bit(), reason
+		}
+		ro.setProfile(s, match.Profile{})
+		*s = seat{slot: s.slot, platform: s.platform, edition: s.edition}
 	}
 	m.seats, m.gone = nil, true
 }
@@ -99,7 +103,7 @@ func (ro *roster) start(ready func(*machine) bool) {
 		case s.state != wire.Waiting:
 		case ready(s.machine):
 			ro.fire(s, starts)
-			ro.players[i] = s.player
+			ro.enlist(s)
 		default:
 			ro.fire(s, missesStart)
 		}
@@ -110,10 +114,11 @@ func (ro *roster) start(ready func(*machine) bool) {
 
 // stamp writes into the next tick who is present, and what has changed.
 func (ro *roster) stamp(t *match.Tick) {
-	playing := ro.in(wire.Playing)
+	playing, starters := ro.in(wire.Playing), uint64(0)
 	if t.Number == 1 {
 		// A game has been promised its starters. One that has gone goes on tick 2.
-		t.Present = playing | ro.present
+		starters = ro.present
+		t.Present = playing | starters
 		t.Joined = t.Present
 	} else {
 		t.Present, t.Left, ro.departed = playing, ro.departed, 0
@@ -124,9 +129,62 @@ func (ro *roster) stamp(t *match.Tick) {
 	ro.present, ro.joined = t.Present, ro.joined&^t.Left|t.Joined
 	for i := range ro.seats {
 		if s := &ro.seats[i]; s.state == wire.Playing && s.since == 0 {
-			s.since, ro.players[i] = t.Number, s.player
+			if starters&s.bit() == 0 && t.Joined&s.bit() != 0 {
+				ro.enlist(s)
+			}
+			s.since, ro.cast[i].machine = t.Number, s.machine
 		}
 	}
+	for _, slot := range wire.Slots(t.Joined) {
+		ro.cast[slot].Joined = t.Number
+	}
+	for _, slot := range wire.Slots(t.Left) {
+		ro.cast[slot].Left = t.Number
+	}
+}
+
+// maxStints bounds the players of one match that are remembered for its result.
+const maxStints = 4096
+
+// enlist notes that a seat's player joins the match.
+func (ro *roster) enlist(s *seat) {
+	if len(ro.stints) == maxStints {
+		i := slices.IndexFunc(ro.stints, func(s *Stint) bool { return s.Left > 0 })
+		ro.stints = slices.Delete(ro.stints, i, i+1)
+	}
+	ro.cast[s.slot] = &Stint{Slot: s.slot, Player: s.player, machine: s.machine}
+	ro.stints = append(ro.stints, ro.cast[s.slot])
+}
+
+// clear takes everyone back to the lobby.
+func (ro *roster) clear() {
+	ro.joined, ro.present, ro.departed, ro.stints = 0, 0, 0, nil
+	for i := range ro.seats {
+		if s := &ro.seats[i]; s.state != wire.Free {
+			ro.fire(s, playsAgain)
+			s.since = 0
+		}
+	}
+}
+
+func (ro *roster) setProfile(s *seat, p match.Profile) {
+	if p != s.profile {
+		ro.edition++
+		s.profile, s.edition = p, ro.edition
+	}
+}
+
+// profiles returns those of some slots, by slot, or nil if none of them has one.
+func (ro *roster) profiles(slots uint64) (profiles []match.Profile) {
+	for _, slot := range wire.Slots(slots) {
+		if p := ro.seats[slot].profile; p != (match.Profile{}) {
+			if profiles == nil {
+				profiles = make([]match.Profile, len(ro.seats))
+			}
+			profiles[slot] = p
+		}
+	}
+	return profiles
 }
 
 // in returns the slots whose seats are in a state.
@@ -177,18 +235,10 @@ func (ro *roster) conns() iter.Seq[*Conn] {
 // census counts those who are connected.
 func (ro *roster) census() (players, spectators int) {
 	for c := range ro.conns() {
-		if c.machine.watches {
+		if c.machine.watches && !c.machine.looks {
 			spectators++
 		}
 		players += len(c.machine.seats)
 	}
 	return players, spectators
-}
-
-func (ro *roster) message(phase wire.Phase, tick int64) *wire.Roster {
-	m := &wire.Roster{Phase: phase, Tick: tick, Departed: ro.departed}
-	for i := range ro.seats {
-		m.Seats = append(m.Seats, ro.seats[i].state)
-	}
-	return m
 }

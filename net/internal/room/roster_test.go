@@ -44,7 +44,7 @@ func TestASlotIsFreeAtOnceAndTheTicksTellOfItInOrder(t *testing.T) {
 	seated(&ro, 0, wire.Lobby)
 	quitter := seated(&ro, 1, wire.Lobby)
 	ro.start(func(*machine) bool { return true })
-	ro.remove(quitter)
+	ro.remove(quitter, "")
 	newcomer := seated(&ro, 1, wire.Countdown)
 	for _, want := range []match.Tick{{Number: 1, Present: 3, Joined: 3}, {Number: 2, Present: 1, Left: 2}, {Number: 3, Present: 3, Joined: 2}} {
 		if want.Number == 3 {
@@ -86,7 +86,7 @@ func TestRosterInvariants(t *testing.T) {
 				}
 			case 3:
 				if m != nil {
-					ro.remove(m)
+					ro.remove(m, "")
 				}
 			case 4:
 				if s.state == wire.Loading && ro.departed&s.bit() == 0 {

@@ -19,6 +19,7 @@ const (
 	fallsBehind seatEvent = "falls behind" // no input was in time for Timeout
 	vanishes    seatEvent = "vanishes"     // nothing was heard of it for Timeout
 	quits       seatEvent = "quits"        // it says goodbye, is thrown out, or stays away for Hold
+	playsAgain  seatEvent = "plays again"  // it has asked for the rematch that begins
 )
 
 // seatLife is every transition of a seat. Each happens at once, in any phase.
@@ -28,8 +29,8 @@ var seatLife = [...]map[seatEvent]wire.SeatState{
 	wire.Free:     {arrives: wire.Waiting, arrivesLate: wire.Loading},
 	wire.Waiting:  {starts: wire.Playing, missesStart: wire.Loading, vanishes: wire.Reserved, quits: wire.Free},
 	wire.Reserved: {arrives: wire.Waiting, arrivesLate: wire.Loading, quits: wire.Free},
-	wire.Loading:  {catchesUp: wire.Playing, vanishes: wire.Away, quits: wire.Free},
-	wire.Playing:  {fallsBehind: wire.Loading, vanishes: wire.Away, quits: wire.Free},
+	wire.Loading:  {catchesUp: wire.Playing, vanishes: wire.Away, playsAgain: wire.Waiting, quits: wire.Free},
+	wire.Playing:  {fallsBehind: wire.Loading, vanishes: wire.Away, playsAgain: wire.Waiting, quits: wire.Free},
 	wire.Away:     {arrivesLate: wire.Loading, quits: wire.Free},
 }
 
@@ -37,7 +38,8 @@ var seatLife = [...]map[seatEvent]wire.SeatState{
 // roster, whatever the phase. Its commands that have no tick are withdrawn. The
 // rest depends on the phase:
 //
-//	lobby      The game never knew of it. An empty room ends, unless KeepEmpty (gather).
+//	lobby      The game never knew of it, and the role of host passes on. An empty
+//	           room ends, unless KeepEmpty (gather).
 //	countdown  A starter still joins on tick 1, and has Left on tick 2 (roster.stamp).
 //	           If it was the last player, the match is abandoned with no tick (confirm).
 //	running    It has Left on the next tick, unless it never joined (roster.stamp).
@@ -45,8 +47,8 @@ var seatLife = [...]map[seatEvent]wire.SeatState{
 //	paused     The same, on the tick that resumes. The pause lasts while anybody
 //	           who has played holds a seat (endPause).
 //	settling   No tick follows. Its checksums are no longer awaited (awaits).
-//	ended      No tick follows, and no roster is sent. The room is freed once no
-//	           machine is left, playing or watching (Done).
+//	ended      No tick follows. A rematch no longer waits for it (offerRematch). The
+//	           room is freed once no machine is left, playing or watching (Done).
 
 // seat is a slot and the player who holds it.
 type seat struct {
@@ -54,6 +56,8 @@ type seat struct {
 	state    wire.SeatState
 	machine  *machine // nil if it is free
 	player   string
+	profile  match.Profile
+	edition  int64          // of the roster, when the profile last changed
 	platform match.Platform // of the latest holder, for reports
 	since    int64          // the first tick that its machine played; 0 until then
 	inputs   inputs

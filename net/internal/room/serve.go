@@ -19,13 +19,58 @@ func (r *Room) serve(c *Conn) {
 		return
 	}
 	c.outbox.Feed(&c.codec, c.link)
-	// To a delayed spectator, the roster would be news from its future.
-	if c.edition != r.roster.edition && c.features.Has(wire.Rosters) && c.machine.delay == 0 && r.phase != wire.Ended {
-		c.edition = r.roster.edition
-		c.send(r.roster.message(r.phase, r.log.newest()))
+	r.inform(c)
+	if !c.machine.looks {
+		r.sendTicks(c)
+		r.sendResult(c)
 	}
-	r.sendTicks(c)
-	r.sendResult(c)
+}
+
+// inform tells a connection what has changed outside the ticks. A client that reads
+// slowly skips the states in between.
+func (r *Room) inform(c *Conn) {
+	m, setup := c.machine, &r.config.Setup
+	if c.link.Backlog(wire.Control) > streamBacklog {
+		return
+	}
+	if c.settings != r.lobby.edition {
+		c.settings = r.lobby.edition
+		c.send(&wire.Settings{Edition: c.settings, Data: setup.Settings})
+	}
+	if r.stats.Started && !c.toldStart && m.features.Has(wire.Profiles) {
+		c.toldStart = true
+		c.send(&wire.Start{Profiles: setup.Profiles, DataHash: setup.DataHash})
+	}
+	// To a delayed spectator the roster would be news from its future, and at the end of
+	// most matches it would only be the others' goodbyes.
+	early := m.delay > 0 && r.phase != wire.Lobby
+	if c.roster == r.roster.edition || !m.features.Has(wire.Rosters) || early || r.phase == wire.Ended && !r.lingers(m) && !m.looks {
+		return
+	}
+	for i := range r.roster.seats {
+		if s := &r.roster.seats[i]; s.edition > c.roster && m.features.Has(wire.Profiles) {
+			c.send(&wire.Seated{Slot: s.slot, Profile: s.profile})
+		}
+	}
+	c.roster = r.roster.edition
+	c.send(r.rosterMessage())
+}
+
+func (r *Room) rosterMessage() *wire.Roster {
+	ro := &r.roster
+	message := &wire.Roster{Phase: r.phase, Tick: r.log.newest(), Departed: ro.departed, Host: -1, Speed: r.speed}
+	if host := ro.host(); host != nil && r.config.Lobby {
+		message.Host = host.slot()
+	}
+	for i := range ro.seats {
+		seat := wire.Seat{State: ro.seats[i].state}
+		if m := ro.seats[i].machine; m != nil {
+			seat.Ready = r.phase == wire.Lobby && m.readyFor == r.lobby.edition || m.again
+			seat.Lagging, seat.Ping = m.lagging, m.ping
+		}
+		message.Seats = append(message.Seats, seat)
+	}
+	return message
 }
 
 func (r *Room) sendTicks(c *Conn) {
@@ -38,9 +83,13 @@ func (r *Room) sendTicks(c *Conn) {
 	if !d.due(r.held() || r.phase >= wire.Settling) {
 		return
 	}
-	head := wire.Down{Held: r.held(), InputAck: newest, Agreed: r.releasable(m)}
-	for _, s := range m.seats {
-		head.InputAck, head.InputGap = s.inputs.acknowledge(newest)
+	head := wire.Down{Match: wire.MatchBits(r.match), Held: r.held(), InputAck: newest, Agreed: r.releasable(m)}
+	for i, s := range m.seats {
+		acked, gap := s.inputs.acknowledge(newest)
+		if i == 0 || acked < head.InputAck {
+			head.InputAck = acked
+		}
+		head.InputGap = head.InputGap || gap
 	}
 	d.send(head)
 }

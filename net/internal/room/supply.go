@@ -182,7 +182,7 @@ func (s *supply) askNext(now time.Duration, donors []donor) bool {
 			}
 			s.asks = []ask{leader}
 		}
-		q := d.requests.add(now)
+		q := d.requests.add(now, s.limit)
 		d.send(&wire.Request{ID: q.id, Tick: wire.Newest})
 		s.asks, s.asked, s.turn, s.from = append(s.asks, ask{q, d.slot}), s.asked|1<<d.slot, d.slot, min(s.from, d.floor)
 		return true

@@ -42,7 +42,7 @@ func (m *market) offer(slot int, offer wire.Offer) {
 	m.Helper()
 	rs := m.donors[slot].requests
 	offer.ID = rs.pending[0].id
-	if err := rs.takeOffer(m.now, &offer, m.limit); err != nil {
+	if err := rs.takeOffer(m.now, &offer); err != nil {
 		m.Fatal(err)
 	}
 }

@@ -6,11 +6,20 @@ import (
 )
 
 // Submit is a player's next command.
-type Submit struct{ Data []byte }
+type Submit struct {
+	Data   []byte
+	Player int // which of the local players, with the feature Couch
+}
 
 func (*Submit) head() head              { return head{kindSubmit, Commands, 1} }
 func (m *Submit) pack(w *pack.Writer)   { w.Bytes(m.Data) }
 func (m *Submit) unpack(r *pack.Reader) { m.Data = r.Bytes("command", MaxCommand) }
+
+func (*Submit) gained() int                 { return 1 }
+func (m *Submit) packGained(w *pack.Writer) { w.Int(m.Player) }
+func (m *Submit) unpackGained(r *pack.Reader, _ int) {
+	m.Player = r.Int("player", 0, MaxLocalPlayers-1)
+}
 
 // Command hands out a command, which a record will name by its ID.
 type Command struct {
@@ -18,6 +27,9 @@ type Command struct {
 	Slot int
 	Tick int64 // 0 while it has none
 	Data []byte
+	// Profile says that Data is the packed profile of a player who joins on that tick.
+	// It needs the feature Profiles.
+	Profile bool
 }
 
 func (*Command) head() head { return head{kindCommand, Commands, 4} }
@@ -30,8 +42,12 @@ func (m *Command) pack(w *pack.Writer) {
 }
 
 func (m *Command) unpack(r *pack.Reader) {
-	*m = Command{count(r), r.Int("slot", 0, match.MaxSlots-1), tick(r), r.Bytes("command", MaxCommand)}
+	m.ID, m.Slot, m.Tick, m.Data = count(r), r.Int("slot", 0, match.MaxSlots-1), tick(r), r.Bytes("command", MaxCommand)
 }
+
+func (*Command) gained() int                          { return 1 }
+func (m *Command) packGained(w *pack.Writer)          { w.Bool(m.Profile) }
+func (m *Command) unpackGained(r *pack.Reader, _ int) { m.Profile = r.Bool() }
 
 // Have acknowledges commands that have no tick yet.
 type Have struct{ IDs []int64 }

@@ -43,34 +43,12 @@ func (*Ticks) head() head              { return head{kindTicks, Control, 2} }
 func (m *Ticks) pack(w *pack.Writer)   { w.Int64(m.First); w.Bytes(m.Records) }
 func (m *Ticks) unpack(r *pack.Reader) { m.First, m.Records = tick(r), r.Bytes("records", MaxCommand) }
 
-// Pause asks to pause or to resume.
-type Pause struct {
-	On bool
-	// Serial counts the client's requests from 1, with the feature Answers. The
-	// room acts on each number once, however often it comes.
-	Serial int64
-}
+// Pause asks to pause or to resume, where there is no feature Answers.
+type Pause struct{ On bool }
 
 func (*Pause) head() head              { return head{kindPause, Control, 1} }
 func (m *Pause) pack(w *pack.Writer)   { w.Bool(m.On) }
 func (m *Pause) unpack(r *pack.Reader) { m.On = r.Bool() }
-
-func (*Pause) gained() int                          { return 1 }
-func (m *Pause) packGained(w *pack.Writer)          { w.Int64(m.Serial) }
-func (m *Pause) unpackGained(r *pack.Reader, _ int) { m.Serial = count(r) }
-
-// Answer says what became of a client's request. It needs the feature Answers.
-type Answer struct {
-	Serial  int64
-	Refusal string // empty if it was granted
-}
-
-func (*Answer) head() head            { return head{kindAnswer, Control, 2} }
-func (m *Answer) pack(w *pack.Writer) { w.Int64(m.Serial); w.String(Reason(m.Refusal)) }
-
-func (m *Answer) unpack(r *pack.Reader) {
-	m.Serial, m.Refusal = count(r), Reason(r.String("refusal", MaxReason))
-}
 
 // Goodbye is a client's last message. The room answers by closing.
 type Goodbye struct {
@@ -173,6 +151,8 @@ func (m *Result) unpack(r *pack.Reader) {
 type Request struct {
 	ID   int64
 	Tick int64 // or Newest
+	// Fields asks for the world's plain fields in place of a snapshot. It needs the feature Results.
+	Fields bool
 }
 
 // Newest, in a Request, stands for the client's newest verified tick.
@@ -184,6 +164,10 @@ func (m *Request) pack(w *pack.Writer) { w.Int64(m.ID); w.Int64(m.Tick) }
 func (m *Request) unpack(r *pack.Reader) {
 	m.ID, m.Tick = count(r), r.Int64("tick", Newest, match.MaxTick)
 }
+
+func (*Request) gained() int                          { return 1 }
+func (m *Request) packGained(w *pack.Writer)          { w.Bool(m.Fields) }
+func (m *Request) unpackGained(r *pack.Reader, _ int) { m.Fields = r.Bool() }
 
 // Loaded tells the room what became of the snapshot or report that it sent.
 type Loaded struct {

@@ -15,8 +15,15 @@ const Redundancy = 128
 // Newer reports whether sequence number a follows b, across the wrap.
 func Newer(a, b uint16) bool { return int16(a-b) > 0 }
 
+// MatchBits returns the part of a match's number that a datagram carries, so that
+// the stragglers of the match before are told apart.
+func MatchBits(match int64) uint8 { return uint8(match % 8) }
+
+const matchShift = 5 // of those bits in the flags
+
 // Up is the head of a client's datagram. A run of inputs may follow it.
 type Up struct {
+	Match   uint8 // see [MatchBits]
 	Seq     uint16
 	Active  bool  // the game is running, and knows the room's clock
 	Ack     int64 // the newest tick that the client has, with all before it
@@ -27,11 +34,13 @@ const (
 	upActive = 1 << iota
 	upMissing
 	upFlags = 1<<iota - 1
+
+	maxUpHead = 10
 )
 
 // Append appends the head.
 func (u *Up) Append(dst []byte) []byte {
-	dst = append(dst, flag(u.Active, upActive)|flag(u.Missing > u.Ack, upMissing))
+	dst = append(dst, flag(u.Active, upActive)|flag(u.Missing > u.Ack, upMissing)|u.Match<<matchShift)
 	dst = binary.BigEndian.AppendUint16(dst, u.Seq)
 	dst = binary.BigEndian.AppendUint16(dst, uint16(u.Ack))
 	if u.Missing > u.Ack {
@@ -44,12 +53,12 @@ func (u *Up) Append(dst []byte) []byte {
 func (u *Up) Parse(b []byte, near int64) (inputs []byte, ok bool) {
 	c := cursor{rest: b}
 	flags := c.byte()
-	*u = Up{Seq: c.uint16(), Active: flags&upActive != 0, Ack: c.tick(near)}
+	*u = Up{Match: flags >> matchShift, Seq: c.uint16(), Active: flags&upActive != 0, Ack: c.tick(near)}
 	u.Missing = u.Ack
 	if flags&upMissing != 0 {
 		u.Missing += c.distance()
 	}
-	return c.rest, !c.bad && flags <= upFlags && len(b) <= MaxDatagram
+	return c.rest, !c.bad && flags%(1<<matchShift) <= upFlags && len(b) <= MaxDatagram
 }
 
 // Input is the canonical bytes of an input, padded with zeros.
@@ -78,6 +87,28 @@ func (in *Inputs) AppendRun(dst []byte, size int, oldest, newest int64, budget i
 		dst, later, tick = longer, input, tick-repeats
 	}
 	return dst
+}
+
+// AppendRuns appends a run for each local player, which share the budget. Each but
+// the last follows its length.
+func AppendRuns(dst []byte, players []Inputs, size int, oldest, newest int64, budget int) []byte {
+	budget = min(budget, MaxDatagram-maxUpHead)/len(players) - 2*min(len(players)-1, 1)
+	for i := range players[:len(players)-1] {
+		start := len(dst) + 2
+		dst = players[i].AppendRun(append(dst, 0, 0), size, oldest, newest, budget)
+		binary.BigEndian.PutUint16(dst[start-2:], uint16(len(dst)-start))
+	}
+	return players[len(players)-1].AppendRun(dst, size, oldest, newest, budget)
+}
+
+// CutRun splits the first of several runs from the rest.
+func CutRun(b []byte) (run, rest []byte, ok bool) {
+	c := cursor{rest: b}
+	n := int(c.uint16())
+	if c.bad || n > len(c.rest) {
+		return nil, nil, false
+	}
+	return c.rest[:n], c.rest[n:], true
 }
 
 // Run reads what AppendRun wrote.
@@ -116,6 +147,8 @@ func (r *Run) OK() bool { return !r.c.bad }
 // Down is the head of a room's datagram. The records of the Fresh newest ticks
 // follow it, and then any number of older ones from tick Resend on.
 type Down struct {
+	Match    uint8 // see [MatchBits]
+	Speed    Speed // 0 for the normal one
 	Seq      uint16
 	Held     bool // the schedule stands still: the match is paused or has not started
 	InputGap bool // the room lacks the input after InputAck, and has later ones
@@ -140,13 +173,14 @@ const (
 	downHeld = 1 << iota
 	downInputGap
 	downResend
+	downSpeed
 	downFlags = 1<<iota - 1
 
 	noHold       = 255
 	positionUnit = Tick / 32
 
 	// MaxDownHead is the most bytes that Down.Append writes.
-	MaxDownHead = 32
+	MaxDownHead = 34
 )
 
 // Append appends the head.
@@ -155,7 +189,7 @@ func (d *Down) Append(dst []byte) []byte {
 	if ms := d.Hold.Round(time.Millisecond).Milliseconds(); d.Hold >= 0 && ms < noHold {
 		hold = byte(ms)
 	}
-	dst = append(dst, flag(d.Held, downHeld)|flag(d.InputGap, downInputGap)|flag(d.Resend > 0, downResend))
+	dst = append(dst, flag(d.Held, downHeld)|flag(d.InputGap, downInputGap)|flag(d.Resend > 0, downResend)|flag(d.Speed > 0, downSpeed)|d.Match<<matchShift)
 	dst = binary.BigEndian.AppendUint16(dst, d.Seq)
 	dst = binary.BigEndian.AppendUint16(dst, d.Echo)
 	dst = append(dst, hold, d.Received)
@@ -168,6 +202,9 @@ func (d *Down) Append(dst []byte) []byte {
 	if d.Resend > 0 {
 		dst = binary.AppendUvarint(dst, uint64(d.Newest-d.Resend))
 	}
+	if d.Speed > 0 {
+		dst = binary.BigEndian.AppendUint16(dst, uint16(d.Speed))
+	}
 	return dst
 }
 
@@ -175,7 +212,7 @@ func (d *Down) Append(dst []byte) []byte {
 func (d *Down) Parse(b []byte, near int64) (records []byte, ok bool) {
 	c := cursor{rest: b}
 	flags := c.byte()
-	*d = Down{Held: flags&downHeld != 0, InputGap: flags&downInputGap != 0, Seq: c.uint16(), Echo: c.uint16(), Hold: -1}
+	*d = Down{Match: flags >> matchShift, Held: flags&downHeld != 0, InputGap: flags&downInputGap != 0, Seq: c.uint16(), Echo: c.uint16(), Hold: -1}
 	if hold := c.byte(); hold != noHold {
 		d.Hold = time.Duration(hold) * time.Millisecond
 	}
@@ -187,5 +224,9 @@ func (d *Down) Parse(b []byte, near int64) (records []byte, ok bool) {
 	if flags&downResend != 0 {
 		d.Resend = d.Newest - c.distance()
 	}
-	return c.rest, !c.bad && flags <= downFlags && d.Newest >= int64(d.Fresh) && d.Resend >= 0
+	if flags&downSpeed != 0 {
+		d.Speed = Speed(c.uint16())
+		c.bad = c.bad || d.Speed < MinSpeed || d.Speed > MaxSpeed
+	}
+	return c.rest, !c.bad && flags%(1<<matchShift) <= downFlags && d.Newest >= int64(d.Fresh) && d.Resend >= 0
 }

@@ -51,12 +51,12 @@ func TestGoldenRecord(t *testing.T) {
 	before := s.Zero()
 	before.Present = 1
 	want := match.Tick{Number: 1, Present: 3, Replaced: 1, Joined: 2, Paused: true, Inputs: []byte{0, 0, 0, 0, 5, 0, 0, 1}}
-	if got := s.AppendRecord(nil, &before, &want, []int64{300}); !bytes.Equal(got, unhex(goldenRecord)) {
+	if got := s.AppendRecord(nil, &before, &want, Notes{IDs: []int64{300}}); !bytes.Equal(got, unhex(goldenRecord)) {
 		t.Errorf("%x", got)
 	}
-	var ids []int64
-	if n := s.Apply(&before, &ids, unhex(goldenRecord)); n != 14 || !reflect.DeepEqual(before, want) || !slices.Equal(ids, []int64{300}) {
-		t.Errorf("%d bytes: %+v, %v", n, before, ids)
+	var notes Notes
+	if n := s.Apply(&before, &notes, unhex(goldenRecord)); n != 14 || !reflect.DeepEqual(before, want) || !slices.Equal(notes.IDs, []int64{300}) {
+		t.Errorf("%d bytes: %+v, %v", n, before, notes)
 	}
 }
 
@@ -87,18 +87,18 @@ func TestRunsAndRecordsOfRandomInputs(t *testing.T) {
 		s := Shape{Slots: 1 + r.IntN(match.MaxSlots), InputSize: r.IntN(match.MaxInputSize + 1)}
 		sent, got, before := s.Zero(), s.Zero(), s.Zero()
 		var inputs Inputs
-		var ids []int64
+		var notes Notes
 		for tick := int64(1); tick <= 20; tick++ {
 			before.Set(&sent)
 			for range r.IntN(1+len(sent.Inputs)) * r.IntN(2) {
 				sent.Inputs[r.IntN(len(sent.Inputs))] = byte(r.Uint32())
 			}
 			sent.Number, sent.Replaced = tick, r.Uint64()*r.Uint64N(2)
-			record := s.AppendRecord(nil, &before, &sent, nil)
-			if s.Apply(&got, &ids, append(record, 0xff)) != len(record) || !reflect.DeepEqual(got, sent) {
+			record := s.AppendRecord(nil, &before, &sent, Notes{})
+			if s.Apply(&got, &notes, append(record, 0xff)) != len(record) || !reflect.DeepEqual(got, sent) {
 				t.Fatalf("%+v: sent %+v, got %+v", s, sent, got)
 			}
-			if s.Apply(&before, &ids, record[:r.IntN(len(record))]) != 0 {
+			if s.Apply(&before, &notes, record[:r.IntN(len(record))]) != 0 {
 				t.Fatalf("%+v: a cut record was taken", s)
 			}
 			copy(inputs.At(tick)[:], s.Input(&sent, 0))
@@ -141,7 +141,7 @@ func FuzzDatagram(f *testing.F) {
 			}
 		}
 		tick := s.Zero()
-		if n := s.Apply(&tick, new([]int64), b); n < 0 || n > len(b) {
+		if n := s.Apply(&tick, new(Notes), b); n < 0 || n > len(b) {
 			t.Errorf("a record of %d bytes in %d", n, len(b))
 		}
 	})

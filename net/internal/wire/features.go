@@ -14,13 +14,21 @@ type Features uint32
 
 // The features.
 const (
-	Answers Features = 1 << iota // the room answers each Pause
-	Rosters                      // the room sends a Roster whenever that changes
+	Answers   Features = 1 << iota // a client sends an Ask in place of a Pause, and gets an Answer
+	Rosters                        // the room sends a Roster whenever that changes
+	Lobbies                        // players say when they are ready, and the settings can change until then
+	Profiles                       // players bring profiles
+	Maps                           // the game loads data for the settings, whose hashes are compared
+	Messages                       // players can say things outside the simulation
+	Couch                          // a machine can hold several seats
+	Results                        // the room can ask for the plain fields of the last world
+	Rematches                      // the room can play another match on the same connections
+	Paces                          // the match can run at another speed
 
 	AllFeatures Features = 1<<iota - 1
 )
 
-var featureNames = []string{"answers", "rosters"}
+var featureNames = []string{"answers", "rosters", "lobby", "profiles", "maps", "messages", "couch", "results", "rematch", "pace"}
 
 const maxFeatures, maxFeatureName = 256, 64
 

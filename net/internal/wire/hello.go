@@ -36,6 +36,10 @@ type Wish struct {
 type Hello struct {
 	V1       bool     // it was read in version 1, in which the room must answer
 	Features Features // those that the client has
+	Uses     Features // those that it cannot do without. Lobbies is also its wish for a new room
+	Look     bool     // it only wants the roster and the settings
+	Profiles []string // one for each local player; none stands for one with an empty profile
+	Match    int64    // of the room, in which it was when it lost its connection
 
 	Game        match.Game
 	Platform    match.Platform
@@ -110,9 +114,36 @@ func (h *Hello) unpack(r *pack.Reader) {
 	h.Checked = tick(r)
 }
 
-func (*Hello) gained() int                          { return 1 }
-func (h *Hello) packGained(w *pack.Writer)          { h.Features.pack(w) }
-func (h *Hello) unpackGained(r *pack.Reader, _ int) { h.Features.unpack(r) }
+func (*Hello) gained() int { return 5 }
+
+func (h *Hello) packGained(w *pack.Writer) {
+	h.Features.pack(w)
+	h.Uses.pack(w)
+	w.Bool(h.Look)
+	w.Array(len(h.Profiles))
+	for _, profile := range h.Profiles {
+		w.Bytes([]byte(profile))
+	}
+	w.Int64(h.Match)
+}
+
+func (h *Hello) unpackGained(r *pack.Reader, _ int) {
+	h.Features.unpack(r)
+	h.Uses.unpack(r)
+	h.Look = r.Bool()
+	for range r.Array("local players", MaxLocalPlayers) {
+		h.Profiles = append(h.Profiles, string(r.Bytes("profile", match.MaxProfileSize)))
+	}
+	h.Match = count(r)
+}
+
+// LocalPlayers returns how many seats the client wants.
+func (h *Hello) LocalPlayers() int {
+	if h.Spectate || h.Look {
+		return 0
+	}
+	return max(len(h.Profiles), 1)
+}
 
 func tick(r *pack.Reader) int64 { return r.Int64("tick", 0, match.MaxTick) }
 
@@ -140,7 +171,12 @@ type Welcome struct {
 	MaxSnapshot               int
 	Timeout                   time.Duration
 
-	Features Features // those that both sides have, and so may use
+	Features       Features // those that both sides have, and so may use
+	Slots          uint64   // of all the local players; Slot is the first
+	Match          int64    // counts the room's earlier matches
+	Edition        int64    // of Setup.Settings
+	Lobby, Rematch bool     // the room's rules
+	Linger         bool     // the client may stay after the result
 }
 
 func (*Welcome) head() head { return head{kindWelcome, Control, 14} }
@@ -180,9 +216,25 @@ func (m *Welcome) unpack(r *pack.Reader) {
 	}
 }
 
-func (*Welcome) gained() int                          { return 1 }
-func (m *Welcome) packGained(w *pack.Writer)          { m.Features.pack(w) }
-func (m *Welcome) unpackGained(r *pack.Reader, _ int) { m.Features.unpack(r) }
+func (*Welcome) gained() int { return 7 }
+
+func (m *Welcome) packGained(w *pack.Writer) {
+	m.Features.pack(w)
+	w.Uint64(m.Slots)
+	w.Int64(m.Match)
+	w.Int64(m.Edition)
+	w.Bool(m.Lobby)
+	w.Bool(m.Rematch)
+	w.Bool(m.Linger)
+}
+
+func (m *Welcome) unpackGained(r *pack.Reader, _ int) {
+	m.Features.unpack(r)
+	m.Slots, m.Match, m.Edition, m.Lobby, m.Rematch, m.Linger = r.Uint64(), count(r), count(r), r.Bool(), r.Bool(), r.Bool()
+	if m.Slots>>m.Setup.Slots != 0 {
+		r.Failf("slots %b of %d", m.Slots, m.Setup.Slots)
+	}
+}
 
 // count reads a count or an id.
 func count(r *pack.Reader) int64 { return r.Int64("count", 0, match.MaxTick) }

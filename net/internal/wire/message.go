@@ -26,7 +26,7 @@ type head struct {
 type grown interface {
 	gained() int
 	packGained(w *pack.Writer)
-	// unpackGained gets the number of them that the sender wrote, at least one.
+	// unpackGained gets the number of them that the sender wrote: those of some release.
 	unpackGained(r *pack.Reader, fields int)
 }
 
@@ -53,6 +53,13 @@ const (
 	// These are sent only where their feature was agreed on.
 	kindRoster
 	kindAnswer
+	kindAsk
+	kindSaid
+	kindSettings
+	kindPrepared
+	kindSeated
+	kindStart
+	kindFence
 
 	kindsV1 = kindChunk + 1
 )
@@ -60,7 +67,10 @@ const (
 // From this kind on, a message is optional: a reader that does not know it skips it.
 const optional = 64
 
-const kindFetching = optional
+const (
+	kindFetching = optional + iota
+	kindPing
+)
 
 // Unknown is an optional message of a later release.
 type Unknown struct{}
@@ -83,7 +93,10 @@ var blanks = map[int]func() Message{
 	kindGoodbye: blank[Goodbye], kindSubmit: blank[Submit], kindCommand: blank[Command],
 	kindHave: blank[Have], kindApplied: blank[Applied], kindWithdraw: blank[Withdraw],
 	kindReset: blank[Reset], kindOffer: blank[Offer], kindChunk: blank[Chunk],
-	kindRoster: blank[Roster], kindAnswer: blank[Answer], kindFetching: blank[Fetching],
+	kindRoster: blank[Roster], kindAnswer: blank[Answer], kindAsk: blank[Ask],
+	kindSaid: blank[Said], kindSettings: blank[Settings], kindPrepared: blank[Prepared],
+	kindSeated: blank[Seated], kindStart: blank[Start], kindFence: blank[Fence],
+	kindFetching: blank[Fetching], kindPing: blank[Ping],
 }
 
 // Codec encodes and decodes messages. Checksums, the only message of routine
@@ -168,6 +181,9 @@ func (c *Codec) Decode(lane Lane, b []byte) (Message, *Error) {
 		return nil, Errorf(Protocol, "bad message: there is no kind %d", kind)
 	}
 
+	if fence, ok := m.(*Fence); ok {
+		fence.Lane = lane
+	}
 	h := m.head()
 	more := fields - h.fields
 	if more < 0 || more > 0 && v1 || lane != h.lane {

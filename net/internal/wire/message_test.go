@@ -63,15 +63,29 @@ var goldenMessages = []golden{
 
 // Version 2 writes the messages that are not listed here as version 1 does.
 var goldenMessagesV2 = []golden{
-	{&Hello{Game: match.Game{Name: "g", Version: "1", TickRate: 60}, Secret: Secret{1, 2}, Features: Answers | Rosters},
-		"9e 00 02  98 a167 a131 3c 00 00 00 00 c400  94 a0 a0 a0 a0  a0 a0 c2 00 c2  95 00 00 00 00 c400" + secretHex + "00 00  92 a7616e7377657273 a7726f7374657273"},
-	{&Welcome{Secret: Secret{1, 2}, Setup: match.Setup{Slots: 1}, MaxAhead: 2, Features: Rosters},
-		"dc0010 01 00" + secretHex + "93 00 01 c400  00 00 c2 00 00 00 02 00 00 00 00  91 a7726f7374657273"},
-	{&Pause{On: true, Serial: 3}, "93 04 c3 03"},
+	{&Hello{
+		Game: match.Game{Name: "g", Version: "1", TickRate: 60}, Secret: Secret{1, 2},
+		Features: Answers | Rosters, Uses: Couch, Profiles: []string{"a", ""}, Match: 3,
+	}, "dc0012 00 02  98 a167 a131 3c 00 00 00 00 c400  94 a0 a0 a0 a0  a0 a0 c2 00 c2  95 00 00 00 00 c400" + secretHex +
+		"00 00  92 a7616e7377657273 a7726f7374657273  91 a5636f756368  c2  92 c40161 c400  03"},
+	{&Welcome{Secret: Secret{1, 2}, Setup: match.Setup{Slots: 2}, MaxAhead: 2, Features: Rosters, Slots: 3, Match: 4, Edition: 5, Lobby: true, Linger: true},
+		"dc0016 01 00" + secretHex + "93 00 02 c400  00 00 c2 00 00 00 02 00 00 00 00  91 a7726f7374657273  03 04 05 c3 c2 c3"},
+	{&Request{ID: 5, Tick: 9, Fields: true}, "94 05 05 09 c3"},
+	{&Submit{Data: []byte("go"), Player: 1}, "93 0a c402676f 01"},
+	{&Command{ID: 6, Slot: 1, Tick: 9, Data: []byte("go"), Profile: true}, "96 0b 06 01 09 c402676f c3"},
 	{&Offer{ID: 5, Tick: 40, Oversize: 300}, "98 10 05 c2 00 28 00 c400 cd012c"},
-	{&Roster{Phase: Paused, Tick: 9, Departed: 2, Seats: []SeatState{Playing, Free, Away}}, "95 12 03 09 02 93 04 00 05"},
+	{&Roster{Phase: Paused, Tick: 9, Departed: 2, Host: -1, Speed: 50, Seats: []Seat{{Playing, true, false, 30}, {State: Free}}},
+		"97 12 03 09 02 ff 32  92 9404c3c21e 9400c2c200"},
 	{&Answer{Serial: 3, Refusal: "no"}, "93 13 03 a26e6f"},
+	{&Ask{Serial: 3, For: ToSay, Number: 6, Text: "hi"}, "95 14 03 07 06 c4026869"},
+	{&Said{Slot: 1, Text: "hi"}, "93 15 01 c4026869"},
+	{&Settings{Edition: 2, Data: []byte{8}}, "93 16 02 c40108"},
+	{&Prepared{Edition: 2, Hash: 7}, "93 17 02 07"},
+	{&Seated{Slot: 1, Profile: match.Profile{ID: "i", Claimed: "c"}}, "93 18 01 93 a169 a0 a163"},
+	{&Start{DataHash: 7}, "93 19 90 07"},
+	{&Fence{Match: 2}, "92 1a 02"},
 	{&Fetching{Done: 1, Size: 2}, "93 40 01 02"},
+	{&Ping{Milliseconds: 30}, "92 41 1e"},
 }
 
 func TestGoldenMessages(t *testing.T) {
@@ -100,7 +114,7 @@ func checkGolden(t *testing.T, c *Codec, messages []golden) {
 		if m, err := c.Decode(lane, want); err != nil || !reflect.DeepEqual(m, g.message) {
 			t.Errorf("%T decodes to %+v: %v", g.message, m, err)
 		}
-		if _, err := c.Decode((lane+1)%Lanes, want); err == nil {
+		if _, err := c.Decode((lane+1)%Lanes, want); (err == nil) != (g.message.head().kind == kindFence) {
 			t.Errorf("%T was taken on another lane", g.message)
 		}
 		if _, err := c.Decode(lane, append(want, 0)); err == nil {
@@ -116,15 +130,15 @@ func checkGolden(t *testing.T, c *Codec, messages []golden) {
 
 func TestVersion2ReadsWhatALaterReleaseMaySend(t *testing.T) {
 	for hex, want := range map[string]Message{
-		"94 0d 01 81a16b93010203 c0": &Applied{Count: 1},          // two more fields, of any type
-		"94 04 c3 03 a178":           &Pause{On: true, Serial: 3}, // one after those it has gained
-		"92 04 c3":                   &Pause{On: true},            // and none of those
+		"94 0d 01 81a16b93010203 c0": &Applied{Count: 1},    // two more fields, of any type
+		"95 05 01 02 c3 a178":        &Request{1, 2, true},  // one after those it has gained
+		"93 05 01 02":                &Request{1, 2, false}, // and none of those
 		"93 cd1234 c0 c0":            &Unknown{},
 	} {
 		if m, err := new(Codec).Decode(Control, unhex(hex)); err != nil || !reflect.DeepEqual(m, want) {
 			t.Errorf("%s is %+v: %v", hex, m, err)
 		}
-		if _, err := (&Codec{V1: true}).Decode(Control, unhex(hex)); (err == nil) != (hex == "92 04 c3") {
+		if _, err := (&Codec{V1: true}).Decode(Control, unhex(hex)); (err == nil) != (hex == "93 05 01 02") {
 			t.Errorf("%s in version 1: %v", hex, err)
 		}
 	}

@@ -30,9 +30,17 @@ func (s Shape) Input(t *match.Tick, slot int) []byte {
 	return t.Inputs[slot*s.InputSize:][:s.InputSize]
 }
 
-// AppendRecord appends the record of t, whose commands have these ids.
-func (s Shape) AppendRecord(dst []byte, before, t *match.Tick, ids []int64) []byte {
-	changes := 0
+// Notes is what a record says of a tick beside what the game gets.
+type Notes struct {
+	IDs []int64 // of its commands
+	// By is 1 plus the slot that asked for its pause or its resume, or 0. It travels in
+	// six bits that version 1 ignores, so the last of 64 slots reads as 0.
+	By int
+}
+
+// AppendRecord appends the record of t.
+func (s Shape) AppendRecord(dst []byte, before, t *match.Tick, notes Notes) []byte {
+	changes, ids := 0, notes.IDs
 	for slot := range s.Slots {
 		if !bytes.Equal(s.Input(before, slot), s.Input(t, slot)) {
 			changes++
@@ -55,7 +63,7 @@ func (s Shape) AppendRecord(dst []byte, before, t *match.Tick, ids []int64) []by
 		dst = binary.AppendUvarint(dst, t.Replaced)
 	}
 	if events {
-		dst = append(dst, flag(t.Paused, 1)|flag(t.Resumed, 2))
+		dst = append(dst, flag(t.Paused, 1)|flag(t.Resumed, 2)|byte(notes.By<<2))
 		for _, mask := range [...]uint64{t.Joined, t.Left, t.Dropped, t.Rejoined} {
 			dst = binary.AppendUvarint(dst, mask)
 		}
@@ -73,16 +81,16 @@ func (s Shape) AppendRecord(dst []byte, before, t *match.Tick, ids []int64) []by
 // the base of the next record.
 func (s Shape) AppendBase(dst []byte, t *match.Tick) []byte {
 	zero := s.Zero()
-	return s.AppendRecord(dst, &zero, &match.Tick{Joined: t.Present, Replaced: t.Replaced, Paused: t.Paused, Inputs: t.Inputs}, nil)
+	return s.AppendRecord(dst, &zero, &match.Tick{Joined: t.Present, Replaced: t.Replaced, Paused: t.Paused, Inputs: t.Inputs}, Notes{})
 }
 
 // Apply turns t into the tick after it, but for its commands, whose ids it
-// appends to ids[:0]. It returns the length of the record that starts b, or 0
+// puts in the notes. It returns the length of the record that starts b, or 0
 // if there is none; t is then half written.
-func (s Shape) Apply(t *match.Tick, ids *[]int64, b []byte) int {
+func (s Shape) Apply(t *match.Tick, notes *Notes, b []byte) int {
 	c := cursor{rest: b}
 	*t = match.Tick{Number: t.Number + 1, Present: t.Present, Replaced: t.Replaced, Inputs: t.Inputs, Commands: t.Commands[:0]}
-	*ids = (*ids)[:0]
+	*notes = Notes{IDs: notes.IDs[:0]}
 	first := c.byte()
 	changes := first & recordChanges
 	if changes == recordChanges {
@@ -101,12 +109,13 @@ func (s Shape) Apply(t *match.Tick, ids *[]int64, b []byte) int {
 	if first&recordEvents != 0 {
 		pause := c.byte()
 		t.Paused, t.Resumed = pause&1 != 0, pause&2 != 0
+		notes.By = int(pause >> 2)
 		t.Joined, t.Left, t.Dropped, t.Rejoined = c.uvarint(), c.uvarint(), c.uvarint(), c.uvarint()
 		t.Present = (t.Present | t.Joined | t.Rejoined) &^ (t.Left | t.Dropped)
 	}
 	if first&recordCommands != 0 {
 		for range c.byte() {
-			*ids = append(*ids, int64(c.uvarint()))
+			notes.IDs = append(notes.IDs, int64(c.uvarint()))
 		}
 	}
 	if c.bad {

@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"math/bits"
+
 	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
 )
@@ -48,27 +50,53 @@ type Roster struct {
 	Tick  int64 // the newest confirmed one
 	// Departed are the slots whose players have quit since Tick. Others may hold them already.
 	Departed uint64
-	Seats    []SeatState // by slot
+	Host     int // -1 for none
+	Speed    Speed
+	Seats    []Seat // by slot
 }
 
-func (*Roster) head() head { return head{kindRoster, Control, 4} }
+// Seat is what everyone may know of a slot.
+type Seat struct {
+	State   SeatState
+	Ready   bool // in a lobby, to start; after the end, for a rematch
+	Lagging bool
+	Ping    int // milliseconds, as its client says
+}
+
+func (*Roster) head() head { return head{kindRoster, Control, 6} }
 
 func (m *Roster) pack(w *pack.Writer) {
 	w.Int(int(m.Phase))
 	w.Int64(m.Tick)
 	w.Uint64(m.Departed)
+	w.Int(m.Host)
+	w.Int(int(m.Speed))
 	w.Array(len(m.Seats))
 	for _, s := range m.Seats {
-		w.Int(int(s))
+		w.Array(4)
+		w.Int(int(s.State))
+		w.Bool(s.Ready)
+		w.Bool(s.Lagging)
+		w.Int(s.Ping)
 	}
 }
 
 func (m *Roster) unpack(r *pack.Reader) {
 	m.Phase, m.Tick, m.Departed = Phase(r.Int("phase", 0, int(Ended))), tick(r), r.Uint64()
+	m.Host, m.Speed = r.Int("host", -1, match.MaxSlots-1), Speed(r.Int("speed", int(MinSpeed), int(MaxSpeed)))
 	for range r.Array("seats", match.MaxSlots) {
-		m.Seats = append(m.Seats, SeatState(r.Int("state of a seat", 0, int(Away))))
+		r.Fields("seat", 4)
+		m.Seats = append(m.Seats, Seat{SeatState(r.Int("state of a seat", 0, int(Away))), r.Bool(), r.Bool(), ping(r)})
 	}
 	if m.Departed>>len(m.Seats) != 0 {
 		r.Failf("a slot beyond the %d seats has departed", len(m.Seats))
 	}
+}
+
+// Slots returns those of a mask, in order.
+func Slots(mask uint64) (slots []int) {
+	for ; mask != 0; mask &= mask - 1 {
+		slots = append(slots, bits.TrailingZeros64(mask))
+	}
+	return slots
 }

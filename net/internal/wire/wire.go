@@ -6,6 +6,7 @@ package wire
 import (
 	"encoding/binary"
 	"io"
+	"math"
 	"slices"
 	"time"
 )
@@ -107,6 +108,18 @@ func Span(d time.Duration, rate int) Position { return Position(d) * Position(ra
 func (p Position) Duration(rate int) time.Duration {
 	return time.Duration((p + Position(rate) - 1) / Position(rate))
 }
+
+// Speed is how fast a match runs, in hundredths of its tick rate.
+type Speed int
+
+// The range of speeds.
+const MinSpeed, NormalSpeed, MaxSpeed Speed = 25, 100, 400
+
+// SpeedOf returns the speed that is so many times the normal one.
+func SpeedOf(times float64) Speed { return Speed(math.Round(times * float64(NormalSpeed))) }
+
+// Of converts a span at the normal speed into one at this speed.
+func (s Speed) Of(p Position) Position { return p/100*Position(s) + p%100*Position(s)/100 }
 
 // At returns the position at which a tick is due.
 func At(tick int64) Position { return Position(tick) * Tick }

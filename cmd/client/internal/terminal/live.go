@@ -105,7 +105,7 @@ func (l *Live) note(e client.Event) {
 	case client.Repaired:
 		l.tell(warn, "Your world differed, and was replaced by the agreed one")
 	case client.Refused:
-		l.tell(warn, "Refused: "+e.Reason)
+		l.tell(warn, "Refused: "+e.Text)
 	}
 	if doing, ok := doings[e.Kind]; ok && e.Slot != l.slot && e.Tick > 1 {
 		l.tell(slotColour(e.Slot), slotName(e.Slot)+" "+doing)

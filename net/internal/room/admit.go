@@ -1,0 +1,202 @@
+package room
+
+import (
+	"cmp"
+
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
+
+// maxLookers is how many clients may be looking at a room's roster at once.
+const maxLookers = 32
+
+// Admission is what the driver knows of a client.
+type Admission struct {
+	// Player, if not empty, identifies the person, who may then take back a
+	// slot that has fallen silent without knowing its secret.
+	Player string
+	// Vouched is the part of its players' profiles that the driver stands for.
+	Vouched string
+	// With FixedSlot, its players sit in a row from Slot.
+	Slot      int
+	FixedSlot bool
+	// Secret is fresh and unguessable.
+	Secret wire.Secret
+}
+
+// admit returns the machine that a hello comes from, which it adds to the roster
+// if it is new.
+func (r *Room) admit(h *wire.Hello, a Admission) (*machine, *wire.Error) {
+	if err := r.config.Game.Mismatch(&h.Game); err != nil {
+		return nil, wire.Errorf(wire.OtherGame, "the room plays another game: the client has %v", err)
+	}
+	if lacks := r.needs &^ h.Features; lacks != 0 {
+		return nil, wire.Errorf(wire.BadVersion, "the client is too old for this room, which needs: %v", lacks)
+	}
+	if h.Uses.Has(wire.Maps) != r.needs.Has(wire.Maps) {
+		return nil, wire.Errorf(wire.OtherGame, "the room plays another game: only one of the two loads data")
+	}
+	switch m := r.machineOf(h.Secret); {
+	case m != nil && h.Spectate && !m.watches:
+		return nil, wire.Errorf(wire.Protocol, "a player cannot resume as a spectator")
+	case m != nil && h.Spectate == m.watches:
+		return m, nil
+	case r.phase >= wire.Settling && !h.Look:
+		return nil, wire.Errorf(wire.Gone, "the match is over")
+	case h.Spectate || h.Look:
+		return r.admitSpectator(h, a)
+	case h.Resuming():
+		return nil, wire.Errorf(wire.Gone, "the slot is no longer held")
+	case r.banned[a.Player] != nil:
+		return nil, r.banned[a.Player]
+	}
+	return r.admitPlayers(h, a)
+}
+
+func (r *Room) newMachine(h *wire.Hello, a Admission) *machine {
+	return &machine{secret: a.Secret, features: h.Features, asks: newAsks(), stake: newStake(&r.config)}
+}
+
+func (r *Room) admitSpectator(h *wire.Hello, a Admission) (*machine, *wire.Error) {
+	if most := max(r.config.History, r.config.SpectatorDelay); h.Delay > most {
+		return nil, wire.Errorf(wire.Limit, "a spectator's delay of %v is over the limit of %v", h.Delay, most)
+	}
+	alike := func(m *machine) bool { return m.watches && m.looks == h.Look && !m.gone }
+	watching, most := 0, r.config.MaxSpectators
+	if h.Look {
+		most = maxLookers
+	}
+	for _, m := range r.roster.machines {
+		if alike(m) {
+			watching++
+		}
+	}
+	if watching >= most {
+		// One who is here counts for more than one who may come back.
+		absent := r.roster.findMachine(func(m *machine) bool { return alike(m) && m.conn == nil })
+		if absent == nil {
+			return nil, wire.Errorf(wire.Full, "the room is full: it takes %d spectators", most)
+		}
+		r.quit(absent, "")
+	}
+	m := r.newMachine(h, a)
+	m.watches, m.looks = true, h.Look
+	if !m.looks {
+		m.delay = r.ticks(max(h.Delay, r.config.SpectatorDelay))
+	}
+	r.roster.add(m)
+	return m, nil
+}
+
+func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) {
+	profiles, err := r.profilesOf(h, a)
+	if err != nil {
+		return nil, err
+	}
+	var seats []*seat
+	var old *machine
+	if s := r.roster.findSeat(func(s *seat) bool { return a.Player != "" && s.player == a.Player }); s != nil {
+		old, seats = s.machine, s.machine.seats
+	}
+	switch {
+	case old != nil && old.conn != nil && r.awake-old.heardAt < stale:
+		return nil, wire.Errorf(wire.Denied, "this player is in the room already")
+	case old != nil && len(seats) != len(profiles):
+		return nil, wire.Errorf(wire.Denied, "this player holds %d slots, and asks for %d", len(seats), len(profiles))
+	case old != nil:
+	case r.phase != wire.Lobby && r.config.NoLateJoin:
+		return nil, wire.Errorf(wire.Full, "the match has started, and takes no more players")
+	default:
+		if seats, err = r.vacancies(len(profiles), a); err != nil {
+			return nil, err
+		}
+	}
+	for _, p := range profiles {
+		if p == (match.Profile{}) {
+			continue
+		}
+		if !h.Features.Has(wire.Profiles) {
+			return nil, wire.Errorf(wire.BadVersion, "the client is too old for this room, which needs: %v", wire.Profiles)
+		}
+		if why := r.need(wire.Profiles); why != "" {
+			return nil, wire.Errorf(wire.BadVersion, "%s", why)
+		}
+	}
+
+	m := r.newMachine(h, a)
+	if old != nil {
+		// The player has restarted its program, which earns it no fresh allowances.
+		m.repairs, m.sender.pace, m.asks.pace, m.allowance = old.repairs, old.sender.pace, old.asks.pace, old.allowance
+		if old.conn != nil {
+			r.close(old.conn, wire.Replaced, "the player has connected again")
+		}
+		r.withdrawCommands(old)
+		r.roster.vanish(old)
+	}
+	for i, s := range seats {
+		if s.machine != nil && old == nil {
+			r.quit(s.machine, "")
+		}
+		s.player, s.inputs = a.Player, newInputs(r.config.MaxAhead, r.config.Game.InputSize)
+		// The game has been told one profile for a player, and is told no other.
+		if old == nil || r.phase == wire.Lobby {
+			r.roster.setProfile(s, profiles[i])
+		}
+	}
+	r.roster.add(m, seats...)
+	return m, nil
+}
+
+// profilesOf returns a profile for each of a client's players.
+func (r *Room) profilesOf(h *wire.Hello, a Admission) ([]match.Profile, *wire.Error) {
+	profiles := make([]match.Profile, h.LocalPlayers())
+	for i := range profiles {
+		p := &profiles[i]
+		p.Vouched = a.Vouched
+		if i < len(h.Profiles) {
+			p.Claimed = h.Profiles[i]
+		}
+		if r.config.ShareIDs {
+			p.ID = a.Player
+		}
+		if len(p.ID) > wire.MaxRoomName {
+			return nil, wire.Errorf(wire.Denied, "the player's id has more than %d bytes, and so cannot be shared", wire.MaxRoomName)
+		}
+		if why := profileTooLarge(p.Vouched, p.Claimed); why != "" {
+			return nil, wire.Errorf(wire.Limit, "%s", why)
+		}
+	}
+	return profiles, nil
+}
+
+// vacancies returns n seats that a newcomer may have, in order. A seat that was reserved
+// in the lobby is one of them after another Timeout, if there is no other: the rest
+// cannot start without somebody in it.
+func (r *Room) vacancies(n int, a Admission) (seats []*seat, err *wire.Error) {
+	all := r.roster.seats
+	if a.FixedSlot {
+		if a.Slot < 0 || a.Slot+n > len(all) {
+			return nil, wire.Errorf(wire.Denied, "the ticket is for slot %d, and the room has %d", a.Slot+n-1, len(all))
+		}
+		all = all[a.Slot : a.Slot+n]
+	}
+	for _, yielding := range []bool{false, true} {
+		seats = seats[:0]
+		for i := range all {
+			s := &all[i]
+			if s.state == wire.Free || yielding && s.state == wire.Reserved && r.awake-s.machine.heardAt > 2*r.config.Timeout {
+				seats = append(seats, s)
+			}
+		}
+		if len(seats) >= n {
+			return seats[:n], nil
+		}
+	}
+	switch {
+	case a.FixedSlot:
+		err = wire.Errorf(wire.Full, "the ticket's slot %d is taken", a.Slot)
+	case len(seats) > 0:
+		err = wire.Errorf(wire.Full, "the room has %d free slots, and the client has %d players", len(seats), n)
+	}
+	return nil, cmp.Or(err, wire.Errorf(wire.Full, "the room is full: all %d slots are taken", len(all)))
+}
