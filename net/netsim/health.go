@@ -28,7 +28,7 @@ func (s *spell) extend(now, recovery time.Duration) {
 // skip leaves the time since the spell was last extended out of it.
 func (s *spell) skip(now, recovery time.Duration) {
 	if now-s.to <= recovery {
-		s.from += now - s.to
+		s.from, s.to = s.from+now-s.to, now
 	}
 }
 
@@ -73,11 +73,13 @@ func (c *Control[W, I]) examine() {
 	unreachable, stalled := c.path.down() || link.hopeless(), now < c.run.server.until
 	suspended, frozen := now < c.suspendedUntil, now < c.frozenUntil
 	// Only the silence that a client is awake for counts towards its timeout.
-	if unreachable || stalled || c.end != nil && c.end.stranded || suspended && now-h.cutOff.to < link.recovery() {
+	if suspended && h.cutOff.to > 0 {
+		h.cutOff.skip(now, link.recovery())
+	} else if unreachable || stalled || c.end != nil && c.end.stranded {
 		h.cutOff.extend(now, link.recovery())
 	}
 	if unreachable || stalled || suspended || frozen || c.slow() && c.behind() > c.run.rules.History-c.run.rules.Hold {
-		if c.run.watchdog.paused {
+		if c.run.watchdog.paused && h.absent.to > 0 {
 			h.absent.skip(now, link.recovery())
 		}
 		h.absent.extend(now, link.recovery())
