@@ -76,8 +76,8 @@ func newRun[W any, I comparable](g sim.Game[W, I], c Config[W, I]) (*run[W, I], 
 	r.rules = room.Config{
 		Game: runner.Game, Setup: match.Setup{Seed: c.Seed, Settings: c.Settings}, Ticks: c.Ticks,
 		Wait: c.Wait, RepairByMajority: c.RepairByMajority, KeepEmpty: true,
-		Go:    func(work, done func()) { r.job(&r.server, 0, work, done) },
-		Lobby: c.Lobby, Maps: runner.Load != nil, FollowSlowest: c.FollowSlowest, PauseForDropped: c.PauseForDropped,
+		Go:           func(work, done func()) { r.job(&r.server, 0, work, done) },
+		StartTimeout: stuck - time.Minute, Lobby: c.Lobby, HostSpeed: true, Maps: runner.Load != nil, FollowSlowest: c.FollowSlowest, PauseForDropped: c.PauseForDropped,
 		Speed: wire.SpeedOf(c.Speed), Pauses: c.Pauses, PauseTime: c.PauseTime, StallTime: c.StallTime,
 		Hooks: room.Hooks{
 			Rematch: r.rematch, Message: r.watchdog.passOn,

@@ -2,6 +2,7 @@ package netsim
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -174,6 +175,41 @@ func TestAClientWithOtherDataIsRefusedInTheLobbyAndAfterIt(t *testing.T) {
 				t.Errorf("joining at %v, referee %v: %v", joinAt, referee, err)
 			}
 		}
+	}
+}
+
+func TestAHostMayBeReadyAtOnceAndMayCorrectSettingsThatDoNotLoad(t *testing.T) {
+	g := sessionGame(60)
+	g.Load = func(settings []byte) (sim.Data, error) {
+		if string(settings) == "typo" {
+			return sim.Data{}, errors.New("no such map")
+		}
+		return levels.Load(settings)
+	}
+	for _, referee := range []bool{false, true} {
+		c := config{Seed: 1, Ticks: 60, Lobby: true, Referee: referee, Clients: players(2, usualLink, 8)}
+		c.Clients[0].ReadyAfter, c.Clients[1].Link.RTT = time.Minute, 100*ms
+		for d, settings := range map[time.Duration]string{time.Second: "typo", 3 * time.Second: "dunes"} {
+			when(&c.Clients[0], after(d), func(c *control) { _, _ = c.SetSettings([]byte(settings)), c.peer.SetReady(true) })
+		}
+		heard := listen(&c.Clients[0])
+		r := prepare(t, g, c)
+		if complete(t, r); r.progressAt > 6*time.Second || !strings.HasSuffix(fmt.Sprint(texts(*heard, peer.Refused)), "no such map]") {
+			t.Errorf("after %v: %v", r.progressAt, *heard)
+		}
+	}
+	c := config{Seed: 1, Ticks: 60, Settings: []byte("typo"), Clients: players(1, usualLink, 8)}
+	if _, err := Run(g, c); !strings.Contains(fmt.Sprint(err), "no such map") {
+		t.Errorf("without a lobby: %v", err)
+	}
+}
+
+func TestADelayedSpectatorFollowsAFastMatch(t *testing.T) {
+	c := config{Seed: 1, Ticks: 4000, Speed: 4, Clients: players(2, usualLink, 8)}
+	c.Clients[1].Spectate, c.Clients[1].SpectatorDelay = true, 40*time.Second
+	r := prepare(t, gameAt(15), c)
+	if judged(t, r); len(r.clients[1].recorded) != 4000 {
+		t.Errorf("it saw %d ticks", len(r.clients[1].recorded))
 	}
 }
 

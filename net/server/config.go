@@ -120,7 +120,8 @@ type RoomConfig struct {
 
 	// Lobby has the room wait until every player says that it is ready. The one who has
 	// been there longest is the host, and can change the settings and the speed, or start
-	// with slots empty. If Players and Settings are zero, the first player can ask for it.
+	// with slots empty. If Players and Settings are zero, the first player can ask for it,
+	// but its host cannot change the speed.
 	Lobby bool
 	// Rematch lets the players who stay after a match play another, with a new seed.
 	Rematch bool
@@ -138,7 +139,8 @@ type RoomConfig struct {
 	// pause of that player's.
 	PauseForDropped bool
 
-	// These three are each machine's ration for a match. Zero is no limit.
+	// These three are each machine's ration for a match. Zero is no limit. A player
+	// without an id gets a new one by leaving and joining again, unless NoLateJoin is set.
 
 	// Pauses is how often it may pause, and PauseTime for how long in all.
 	Pauses    int
@@ -340,7 +342,7 @@ func (c *RoomConfig) rules(l *Limits, wish wire.Wish) room.Config {
 		Players: cmp.Or(c.Players, wish.Players),
 		Ticks:   cmp.Or(c.Ticks, wish.Ticks),
 
-		Lobby: c.Lobby, Linger: c.Linger, ShareIDs: c.ShareIDs,
+		Lobby: c.Lobby, HostSpeed: c.Lobby, Linger: c.Linger, ShareIDs: c.ShareIDs,
 		Speed: wire.SpeedOf(c.Speed), FollowSlowest: c.FollowSlowest, PauseForDropped: c.PauseForDropped,
 		Pauses: c.Pauses, PauseTime: c.PauseTime, StallTime: c.StallTime,
 

@@ -52,7 +52,7 @@ type PlayerResult struct {
 	// ID is the ticket's Player, and is empty on a server that checks nobody.
 	ID string
 	// Joined and Left are the ticks at which the player came and went. Left is 0
-	// for one who stayed to the end.
+	// for one who was present on the last tick.
 	Joined, Left int64
 	// Reason says why the player left.
 	Reason string

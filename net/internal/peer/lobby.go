@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -20,10 +21,11 @@ type lobby struct {
 	roster   *Roster // never changed once it is there
 	profiles []match.Profile
 
-	// The game's data is of this edition of the settings, or is being loaded for it.
-	data            match.Data
-	loaded, loading int64
-	toldLoaded      int64 // on this link
+	// The game's data is of this edition of the settings, or is being loaded for it, or cannot be.
+	data                    match.Data
+	loaded, loading, failed int64
+	failure                 error
+	toldLoaded              int64 // on this link
 
 	ping   int
 	pingAt time.Duration
@@ -98,6 +100,12 @@ func (p *Peer[W, I]) prepare() {
 	l, edition, settings := &p.lobby, p.welcome.Edition, p.welcome.Setup.Settings
 	switch {
 	case p.runner.Load == nil || p.config.Look || l.loading != 0:
+	case l.failed == edition:
+		// In a lobby the host may choose again.
+		if (!p.welcome.Lobby || p.start != nil) && p.parting == staying {
+			p.err = cmp.Or(p.err, l.failure)
+			p.parting, p.partingAt = packing, p.line.awake
+		}
 	case l.loaded != edition:
 		l.loading = edition
 		var data match.Data
@@ -106,8 +114,11 @@ func (p *Peer[W, I]) prepare() {
 			l.loading = 0
 			if err == nil {
 				l.data, l.loaded = data, edition
-			} else if edition == p.welcome.Edition && p.line.state != Closed {
-				p.fail(wire.Failed, fmt.Errorf("cannot load the game's data: %w", err))
+				return
+			}
+			l.failed, l.failure = edition, fmt.Errorf("cannot load the game's data: %w", err)
+			if p.welcome.Lobby && edition == p.welcome.Edition {
+				p.news.refuse(0, p.welcome.Slot, wire.Reason(l.failure.Error()))
 			}
 		})
 	case l.toldLoaded != edition:

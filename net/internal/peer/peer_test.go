@@ -206,6 +206,7 @@ func FuzzServer(f *testing.F) {
 	for _, m := range []wire.Message{
 		&wire.Ticks{First: 15, Records: []byte{0x81, 1, 1, 5, 1, 7}}, &wire.Command{ID: 7, Slot: 63}, &wire.Applied{Count: 1},
 		&wire.Request{ID: 1, Tick: wire.Newest}, &wire.Offer{Size: 1}, &wire.Desync{Slots: []int{0}}, &wire.Result{Tick: 1 << 60},
+		&wire.Roster{Speed: 100, Seats: make([]wire.Seat, 2)}, &wire.Seated{Slot: 1}, &wire.Start{}, &wire.Settings{Edition: 2}, &wire.Answer{Serial: 1, Refusal: "no"},
 	} {
 		f.Add(slices.Clone(codec.Encode(m)), append((&wire.Down{Seq: 999, Newest: 20, Position: wire.At(1e6), Fresh: 1}).Append(nil), 0))
 	}

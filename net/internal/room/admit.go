@@ -31,7 +31,7 @@ func (r *Room) admit(h *wire.Hello, a Admission) (*machine, *wire.Error) {
 		return nil, wire.Errorf(wire.OtherGame, "the room plays another game: the client has %v", err)
 	}
 	if lacks := r.needs &^ h.Features; lacks != 0 {
-		return nil, wire.Errorf(wire.BadVersion, "the client is too old for this room, which needs: %v", lacks)
+		return nil, tooOld(lacks)
 	}
 	if h.Uses.Has(wire.Maps) != r.needs.Has(wire.Maps) {
 		return nil, wire.Errorf(wire.OtherGame, "the room plays another game: only one of the two loads data")
@@ -39,22 +39,29 @@ func (r *Room) admit(h *wire.Hello, a Admission) (*machine, *wire.Error) {
 	switch m := r.machineOf(h.Secret); {
 	case m != nil && h.Spectate && !m.watches:
 		return nil, wire.Errorf(wire.Protocol, "a player cannot resume as a spectator")
-	case m != nil && h.Spectate == m.watches:
+	case m != nil && h.Spectate == m.watches && !m.looks:
 		return m, nil
+	case r.banned[a.Player] != nil:
+		return nil, r.banned[a.Player]
+	case h.Look && r.phase != wire.Lobby && r.config.SpectatorDelay > 0:
+		return nil, wire.Errorf(wire.Denied, "the match has started, and the room shows it only with a delay")
 	case r.phase >= wire.Settling && !h.Look:
 		return nil, wire.Errorf(wire.Gone, "the match is over")
 	case h.Spectate || h.Look:
 		return r.admitSpectator(h, a)
 	case h.Resuming():
 		return nil, wire.Errorf(wire.Gone, "the slot is no longer held")
-	case r.banned[a.Player] != nil:
-		return nil, r.banned[a.Player]
 	}
 	return r.admitPlayers(h, a)
 }
 
 func (r *Room) newMachine(h *wire.Hello, a Admission) *machine {
-	return &machine{secret: a.Secret, features: h.Features, asks: newAsks(), stake: newStake(&r.config)}
+	m := &machine{secret: a.Secret, features: h.Features, asks: newAsks()}
+	if h.LocalPlayers() > 0 {
+		m.player = a.Player
+	}
+	m.stake = r.newStake(m.player)
+	return m
 }
 
 func (r *Room) admitSpectator(h *wire.Hello, a Admission) (*machine, *wire.Error) {
@@ -116,7 +123,7 @@ func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) 
 			continue
 		}
 		if !h.Features.Has(wire.Profiles) {
-			return nil, wire.Errorf(wire.BadVersion, "the client is too old for this room, which needs: %v", wire.Profiles)
+			return nil, tooOld(wire.Profiles)
 		}
 		if why := r.need(wire.Profiles); why != "" {
 			return nil, wire.Errorf(wire.BadVersion, "%s", why)
@@ -125,8 +132,8 @@ func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) 
 
 	m := r.newMachine(h, a)
 	if old != nil {
-		// The player has restarted its program, which earns it no fresh allowances.
-		m.repairs, m.sender.pace, m.asks.pace, m.allowance = old.repairs, old.sender.pace, old.asks.pace, old.allowance
+		// The player has restarted its program, which earns it no fresh burst.
+		m.sender.pace, m.asks.pace = old.sender.pace, old.asks.pace
 		if old.conn != nil {
 			r.close(old.conn, wire.Replaced, "the player has connected again")
 		}

@@ -72,8 +72,12 @@ func (r *Room) grant(m *machine, ask *wire.Ask) (refusal string) {
 	case wire.ForProfile:
 		return r.setProfile(m, ask.Number, ask.Text)
 	case wire.ToBeReady:
-		// One that is ready for settings that have changed since is simply not ready.
+		// One that is ready for settings that have changed since is simply not ready, unless
+		// the changes were its own, and it had yet to hear of them.
 		m.readyFor = min(int64(ask.Number), r.lobby.edition)
+		if m.readyFor > 0 && m.readyFor >= m.chose[0] {
+			m.readyFor = max(m.readyFor, m.chose[1])
+		}
 		r.roster.edition++
 		return ""
 	}
@@ -85,7 +89,14 @@ func (r *Room) grant(m *machine, ask *wire.Ask) (refusal string) {
 	case ask.For == wire.ToStart:
 		return r.force()
 	case ask.For == wire.ForSetup:
-		return r.setSettings([]byte(ask.Text))
+		if m.chose[1] != r.lobby.edition {
+			m.chose[0] = r.lobby.edition
+		}
+		refusal = r.setSettings([]byte(ask.Text))
+		m.chose[1] = r.lobby.edition
+		return refusal
+	case !r.config.HostSpeed:
+		return "the room's speed is the server's to choose"
 	}
 	return r.setSpeed(wire.Speed(min(ask.Number, 1<<16)))
 }

@@ -24,9 +24,10 @@ type Config struct {
 	MaxRepairs       int  // of one client; negative for none [3]
 	ShareReports     bool // send desync reports to the players who can save them
 
-	Lobby    bool // players say when they are ready, and a host can change the settings
-	Maps     bool // the game loads data for its settings
-	ShareIDs bool // profiles have their players' ids
+	Lobby     bool // players say when they are ready, and a host can change the settings
+	HostSpeed bool // the host can change the speed too
+	Maps      bool // the game loads data for its settings
+	ShareIDs  bool // profiles have their players' ids
 
 	NextSeed func() uint64 // that of a rematch; nil for none
 	Linger   time.Duration // for which clients may stay after the result [2 min with rematches]

@@ -12,8 +12,8 @@ import (
 
 // These methods are for the program that runs the server.
 
-// maxBanned bounds the players that a room remembers having thrown out.
-const maxBanned = 1024
+// maxRemembered bounds the players whose bans and allowances a room keeps.
+const maxRemembered = 1024
 
 // Holder is the player in a slot.
 type Holder struct {
@@ -44,7 +44,7 @@ func (r *Room) Kick(now time.Duration, slot int, reason string) error {
 }
 
 func (r *Room) ban(m *machine, code wire.Code, reason string) {
-	if player := m.seats[0].player; player != "" && len(r.banned) < maxBanned {
+	if player := m.seats[0].player; player != "" && len(r.banned) < maxRemembered {
 		r.banned[player] = wire.Errorf(code, "%s", reason)
 	}
 	r.expel(m, code, reason)

@@ -21,6 +21,10 @@ func (r *Room) Stop(now time.Duration, reason string) {
 	r.setTime(now)
 	r.Drain(cmp.Or(reason, "the room was stopped"))
 	if r.phase < wire.Settling {
+		// No tick will tell of those who have just gone, but the result must.
+		for _, slot := range wire.Slots(r.roster.departed) {
+			r.roster.cast[slot].Left = r.log.newest()
+		}
 		r.finish(wire.Stopped, r.log.newest(), reason)
 	}
 }

@@ -195,8 +195,8 @@ func (r *Room) loaded(c *Conn, answer *wire.Loaded) {
 // all the repairs that it may.
 func (r *Room) repair(m *machine, tick int64) {
 	m.load.needs = tick
-	m.repairs++
-	if m.repairs > r.config.MaxRepairs {
+	m.allowance.repairs++
+	if m.allowance.repairs > r.config.MaxRepairs {
 		r.expel(m, wire.Diverged, fmt.Sprintf("the client's world differed on tick %d, and it has had the %d repairs that the room allows", tick, r.config.MaxRepairs))
 	}
 }

@@ -15,8 +15,8 @@ type lobby struct {
 	forced   bool // the host or the server has said to start
 	forcedAt time.Duration
 
-	// The referee's data is of this edition, or is being loaded for it.
-	loaded, loading int64
+	// The referee's data is of this edition, or is being loaded for it, or cannot be.
+	loaded, loading, failed int64
 }
 
 // host returns the player who has been here longest and is still heard, or nil.
@@ -37,7 +37,6 @@ func (r *Room) able(m *machine) bool {
 // gather starts the match once enough players are ready.
 func (r *Room) gather() {
 	r.holdAt(0)
-	dataKnown := r.agreeOnData()
 	var connected, able, unable, unwilling int
 	for c := range r.roster.conns() {
 		m := c.machine
@@ -57,6 +56,7 @@ func (r *Room) gather() {
 	} else if r.config.Lobby {
 		enough = enough && unable == 0 // all have said that they are ready, so none is left out
 	}
+	dataKnown := r.agreeOnData(enough)
 	switch waited := r.awake - r.phaseSince; {
 	case r.phase != wire.Lobby:
 	case enough && dataKnown:
@@ -81,10 +81,15 @@ func (r *Room) start() {
 }
 
 // agreeOnData holds each machine's hash of the game's data against the referee's,
-// or else the host's, and reports whether that one is known.
-func (r *Room) agreeOnData() bool {
+// or else the host's, and reports whether all that it has agree. Once the match could
+// start without the host, the oldest player who has loaded stands in for it.
+func (r *Room) agreeOnData(couldStart bool) (agreed bool) {
 	setup, l := &r.config.Setup, &r.lobby
-	switch referee, host := r.config.Referee, r.roster.host(); {
+	host := r.roster.host()
+	if couldStart {
+		host = r.roster.findMachine(func(m *machine) bool { return len(m.seats) > 0 && !m.vanished && r.prepared(m) })
+	}
+	switch referee := r.config.Referee; {
 	case !r.needs.Has(wire.Maps):
 		return true
 	case referee != nil && l.loaded != l.edition:
@@ -96,18 +101,20 @@ func (r *Room) agreeOnData() bool {
 	default:
 		setup.DataHash = host.prepared.Hash
 	}
+	agreed = true
 	for c := range r.roster.conns() {
 		if m := c.machine; r.prepared(m) && m.prepared.Hash != setup.DataHash {
+			agreed = false
 			r.kick(c, wire.OtherGame, "the client's data for these settings has the hash %016x, and the room's %016x", m.prepared.Hash, setup.DataHash)
 		}
 	}
-	return true
+	return agreed
 }
 
 // loadData loads one edition at a time, however fast a host changes its mind.
 func (r *Room) loadData(referee *match.Runner) {
 	l, settings := &r.lobby, r.config.Setup.Settings
-	if l.loading != 0 {
+	if l.loading != 0 || l.failed == l.edition {
 		return
 	}
 	l.loading = l.edition
@@ -118,6 +125,8 @@ func (r *Room) loadData(referee *match.Runner) {
 		l.loading = 0
 		switch {
 		case !current:
+		case err != nil && r.config.Lobby:
+			l.failed = l.edition // the host may choose again
 		case err != nil:
 			r.finish(wire.Crashed, 0, "the referee cannot load its data: "+err.Error())
 		default:
@@ -188,12 +197,20 @@ func profileTooLarge(vouched, claimed string) string {
 	return ""
 }
 
-// need makes the room refuse clients without some features from now on. It returns
-// why not, if one of those is here already.
+// need makes the room do without clients that lack some features. It returns why not, if
+// one of those is playing already. A spectator has no such say, and must go.
 func (r *Room) need(features wire.Features) (refusal string) {
-	if m := r.roster.findMachine(func(m *machine) bool { return !m.features.Has(features) }); m != nil {
+	lacks := func(m *machine) bool { return !m.features.Has(features) }
+	if m := r.roster.findMachine(func(m *machine) bool { return lacks(m) && !m.watches }); m != nil {
 		return fmt.Sprintf("another client in the room is too old for: %v", features&^m.features)
+	}
+	for m := r.roster.findMachine(lacks); m != nil; m = r.roster.findMachine(lacks) {
+		r.expel(m, wire.BadVersion, tooOld(features&^m.features).Reason)
 	}
 	r.needs |= features
 	return ""
+}
+
+func tooOld(lacks wire.Features) *wire.Error {
+	return wire.Errorf(wire.BadVersion, "the client is too old for this room, which needs: %v", lacks)
 }

@@ -13,6 +13,7 @@ import (
 // at a time. It outlives its connections, and its secret proves it on the next.
 type machine struct {
 	secret   wire.Secret
+	player   string // the id of a machine with seats
 	features wire.Features
 	seats    []*seat // in the order of their slots
 	watches  bool    // it is a spectator, and has no seat
@@ -26,6 +27,7 @@ type machine struct {
 	gone     bool          // for good
 
 	asks     asks
+	chose    [2]int64 // the editions of the settings before and after its own latest changes
 	prepared wire.Prepared
 	ping     int
 	pingAt   time.Duration
@@ -43,9 +45,8 @@ type stake struct {
 
 	diverged bool // its checksums count for nothing until it is repaired
 	inquests int  // that still want its world as it is
-	repairs  int
 
-	allowance *allowance // it passes to another machine of the same player
+	allowance *allowance
 	lagging   bool
 	laggedAt  time.Duration
 	reviewed  int64 // its newest checksum when the pace was last reviewed
@@ -55,7 +56,9 @@ type stake struct {
 	toldEndAt        time.Duration // when it was first sent the result
 }
 
-func newStake(c *Config) stake { return stake{sender: newSender(c), allowance: new(allowance)} }
+func (r *Room) newStake(player string) stake {
+	return stake{sender: newSender(&r.config), allowance: r.allowanceOf(player)}
+}
 
 // slot returns its first slot, which stands for it in votes, or -1 if it has none.
 func (m *machine) slot() int {

@@ -98,7 +98,9 @@ func (r *Room) watchLag(elapsed time.Duration) {
 			m.allowance.stalled += elapsed
 			lags = r.stalledFor() > noticeLag
 		} else if m == r.pace.slowest && r.speed < r.pace.wanted && ticking {
-			m.allowance.stalled += elapsed * time.Duration(r.pace.wanted-r.speed) / time.Duration(r.pace.wanted)
+			// A host must not be able to spend an opponent's allowance by asking for more speed.
+			due := min(r.pace.wanted, r.config.Speed)
+			m.allowance.stalled += elapsed * time.Duration(max(due-r.speed, 0)) / time.Duration(due)
 			lags = true
 		}
 		if lags && ticking {

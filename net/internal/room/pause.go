@@ -14,10 +14,22 @@ type pause struct {
 	payer  *allowance // whose time it takes
 }
 
-// allowance is what a player has spent of the others' time in this match.
+// allowance is what a player has spent of the others' patience in this match.
 type allowance struct {
-	pauses          int
+	pauses, repairs int
 	paused, stalled time.Duration
+}
+
+// allowanceOf returns a player's. One with an id keeps it, however often it leaves and comes back.
+func (r *Room) allowanceOf(player string) *allowance {
+	a := r.allowances[player]
+	if a == nil {
+		a = new(allowance)
+		if player != "" && len(r.allowances) < maxRemembered {
+			r.allowances[player] = a
+		}
+	}
+	return a
 }
 
 // onPauseTick reports whether the newest tick began a pause. The next one ends it.

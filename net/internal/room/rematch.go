@@ -86,7 +86,7 @@ func (r *Room) rematch() {
 	r.roster.sweep()
 	r.roster.clear()
 	for _, m := range r.roster.machines {
-		m.stake = newStake(&r.config)
+		m.stake = r.newStake(m.player)
 		for _, s := range m.seats {
 			s.inputs = newInputs(r.config.MaxAhead, r.config.Game.InputSize)
 		}

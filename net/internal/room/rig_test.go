@@ -21,6 +21,7 @@ type rig struct {
 	time     time.Duration
 	jobs     []func()
 	stalled  bool // jobs do not finish
+	inputs   [2]wire.Inputs
 	puppets  []*puppet
 	recorded int64
 	results  []wire.Result
@@ -36,6 +37,7 @@ type puppet struct {
 	seq       uint16
 	ahead     int64
 	checked   int64
+	match     int64
 	mute      bool
 	idle      bool // its game stands still
 	behind    bool // it acknowledges nothing
@@ -75,7 +77,7 @@ func (g *rig) try(h wire.Hello, player string) (*puppet, error) {
 	if h.Game.Name == "" {
 		h.Game = testGame
 	}
-	p := &puppet{ahead: 2}
+	p := &puppet{ahead: 2, match: g.match}
 	var err error
 	if p.Conn, err = g.Join(g.time, p, &h, Admission{Player: player, Secret: wire.Secret{byte(len(g.puppets) + 1)}}); err == nil {
 		g.puppets = append(g.puppets, p)
@@ -94,7 +96,6 @@ func (g *rig) join(h wire.Hello, player string) *puppet {
 
 // run plays some beats.
 func (g *rig) run(beats int) {
-	var inputs wire.Inputs
 	var codec wire.Codec
 	for range beats {
 		for _, p := range g.puppets {
@@ -103,13 +104,13 @@ func (g *rig) run(beats int) {
 			}
 			tick := g.log.newest()
 			p.seq++
-			up := wire.Up{Seq: p.seq, Active: !p.idle, Ack: tick}
+			up := wire.Up{Match: wire.MatchBits(p.match), Seq: p.seq, Active: !p.idle, Ack: tick}
 			if p.behind {
 				up.Ack = 0
 			}
 			b := up.Append(nil)
-			if p.Slot() >= 0 {
-				b = inputs.AppendRun(b, 1, tick+1, tick+p.ahead, wire.Redundancy)
+			if seats := len(p.machine.seats); seats > 0 {
+				b = wire.AppendRuns(b, g.inputs[:seats], 1, tick+1, tick+p.ahead, wire.Redundancy)
 			}
 			g.Datagram(g.time, p.Conn, b)
 			if p.checked < tick && !p.behind {

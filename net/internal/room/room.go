@@ -20,6 +20,7 @@ package room
 
 import (
 	"cmp"
+	"maps"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -47,15 +48,16 @@ type Room struct {
 	noRematch string // why there will be none, if that is known
 
 	// These are of one match.
-	starters uint64 // until tick 1
-	log      tickLog
-	tally    tally
-	commands commandPool
-	supply   supply
-	pause    pause
-	referee  *referee
-	inquests []*inquest
-	result   wire.Result
+	allowances map[string]*allowance
+	starters   uint64 // until tick 1
+	log        tickLog
+	tally      tally
+	commands   commandPool
+	supply     supply
+	pause      pause
+	referee    *referee
+	inquests   []*inquest
+	result     wire.Result
 
 	transfers int64 // counts those to clients
 	stats     Stats
@@ -88,6 +90,8 @@ func (r *Room) clearMatch() {
 	r.log, r.tally = newTickLog(wire.Shape{Slots: c.Setup.Slots, InputSize: c.Game.InputSize}), newTally()
 	r.commands, r.supply, r.pause, r.referee = commandPool{}, supply{limit: c.MaxSnapshot}, pause{}, new(referee)
 	r.result, r.stats.Started, r.lobby.forced, r.pace.slowest = wire.Result{}, false, false, nil
+	r.allowances = map[string]*allowance{}
+	maps.DeleteFunc(r.banned, func(_ string, why *wire.Error) bool { return why.Code == wire.Limit }) // for a ration
 	r.runAt(r.pace.wanted)
 }
 

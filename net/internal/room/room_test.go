@@ -201,6 +201,7 @@ func FuzzMember(f *testing.F) {
 	for _, m := range []wire.Message{
 		&wire.Checksums{First: 1, Sums: []uint64{1, 9}, Over: 1}, &wire.Have{IDs: []int64{1}}, &wire.Loaded{ID: 1, OK: true},
 		&wire.Submit{Data: []byte("x")}, &wire.Offer{ID: 1, Size: 1}, &wire.Chunk{Data: []byte{1}}, &wire.Goodbye{Fault: "\n"},
+		&wire.Ask{Serial: 1, For: wire.ToSay, Text: "x"}, &wire.Prepared{Edition: 1}, &wire.Fence{Match: 1}, &wire.Ping{Milliseconds: 1},
 	} {
 		f.Add(slices.Clone(codec.Encode(m)), []byte{3, 0, 9, 0, 5, 2, 0, 12, 3, 1, 7})
 	}

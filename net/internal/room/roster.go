@@ -138,6 +138,9 @@ func (ro *roster) stamp(t *match.Tick) {
 	for _, slot := range wire.Slots(t.Joined) {
 		ro.cast[slot].Joined = t.Number
 	}
+	for _, slot := range wire.Slots(t.Dropped) {
+		ro.cast[slot].dropped = t.Number
+	}
 	for _, slot := range wire.Slots(t.Left) {
 		ro.cast[slot].Left = t.Number
 	}

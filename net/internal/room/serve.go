@@ -100,9 +100,13 @@ func (r *Room) trim() {
 	newest, history := r.log.newest(), r.ticks(r.config.History)
 	keep := min(r.tally.settled-1, r.last(), newest-int64(r.rate), r.supply.floor())
 	for _, m := range r.roster.machines {
+		delay := m.delay // in beats, each of which may bring several ticks
+		if r.needs.Has(wire.Paces) {
+			delay *= int64(wire.MaxSpeed / wire.NormalSpeed)
+		}
 		need := func(tick int64) {
 			if tick >= r.log.First && !m.gone {
-				keep = min(keep, max(tick, newest-history-m.delay-m.load.slack))
+				keep = min(keep, max(tick, newest-history-delay-m.load.slack))
 			}
 		}
 		if m.load.snapshot != nil {

@@ -45,6 +45,7 @@ type Stint struct {
 	Reason       string // for leaving
 
 	machine *machine // its latest
+	dropped int64    // its latest tick of that
 }
 
 // witness is a machine's answer to the request for its plain fields.
@@ -93,6 +94,9 @@ func (r *Room) summary() Summary {
 		if p := *stint; p.Joined > 0 && p.Joined <= s.Tick {
 			if p.Left == 0 || p.Left > s.Tick {
 				p.Left, p.Reason = 0, ""
+				if r.log.At(s.Tick).tick.Present>>p.Slot&1 == 0 {
+					p.Left, p.Reason = min(p.dropped, s.Tick), "the player was dropped, and was not back by the end"
+				}
 			}
 			p.machine = nil
 			s.Players = append(s.Players, p)
