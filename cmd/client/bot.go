@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -14,7 +15,7 @@ import (
 
 type botFlags struct {
 	match                   matchFlags
-	slots                   int
+	slots, locals, matches  int
 	room, tokenFile, record string
 	json                    bool
 }
@@ -23,11 +24,14 @@ func botCommand() *cobra.Command {
 	f := botFlags{match: matchFlags{players: 2}}
 	cmd := &cobra.Command{
 		Use:   "bot URL",
-		Short: "Join a running server as one player of arena",
+		Short: "Join a running server and play arena",
 		Long: `Bot joins the server at URL, which is the first line that the server printed.
 
 Whoever enters a room first makes it. Only that client's --players, --slots,
 --ticks, --entities and --seed count, and the server's own settings come first.
+
+Local players share one connection and one world. Each has an entry in clients,
+with the figures of that machine. Each match has a result of its own.
 
 ` + summaryHelp,
 		Example: `  client bot lockstep://127.0.0.1:4433/pin=HEX --players 2 --ticks 600
@@ -43,6 +47,8 @@ Whoever enters a room first makes it. Only that client's --players, --slots,
 	f.match.define(cmd)
 	flags := cmd.Flags()
 	flags.IntVar(&f.slots, "slots", 0, "make room for `N` players, so that some can join late (default: --players)")
+	flags.IntVar(&f.locals, "local-players", 1, "play `N` slots on one connection")
+	flags.IntVar(&f.matches, "matches", 1, "play `N` matches in a room that allows rematches; --json then prints one object a line")
 	flags.StringVar(&f.room, "room", "", "join the room with this `NAME` (default: the token's room, or \"default\")")
 	flags.StringVar(&f.tokenFile, "token-file", "", "read a join token from `FILE`")
 	flags.StringVar(&f.record, "record", "", "put this client's replay and any desync report in `DIR`")
@@ -52,12 +58,19 @@ Whoever enters a room first makes it. Only that client's --players, --slots,
 
 func (f *botFlags) config() (cfg client.Config, err error) {
 	cfg = client.Config{
-		Room: f.room, Record: f.record,
+		Room: f.room, Record: f.record, LocalPlayers: f.locals,
 		Players: f.match.players, Slots: f.slots, Ticks: f.match.ticks,
 		Seed: f.match.seed, Settings: arena.Settings(f.match.entities),
 	}
-	if err = f.match.check(); err == nil && f.slots != 0 {
-		err = checkRange("slots", f.slots, f.match.players, arena.MaxShips)
+	err = cmp.Or(f.match.check(), checkRange("local-players", f.locals, 1, arena.MaxShips))
+	switch {
+	case err != nil:
+	case f.matches < 1:
+		err = fmt.Errorf("--matches is %d, but must be 1 or more", f.matches)
+	case f.slots != 0:
+		err = checkRange("slots", f.slots, max(f.match.players, f.locals), arena.MaxShips)
+	case f.locals > f.match.players:
+		cfg.Slots = f.locals // or the room that it makes would be too small for it
 	}
 	if err == nil && f.tokenFile != "" {
 		cfg.Token, err = client.ReadTokenFile(f.tokenFile)
@@ -74,15 +87,33 @@ func (f *botFlags) run(cmd *cobra.Command, url string) error {
 	if err != nil {
 		return err
 	}
+	defer bot.Close()
+	if !f.json {
+		fmt.Fprintf(cmd.OutOrStdout(), "Joined in %s.\n", slotList(bot.Slots()))
+	}
+	for played := 1; ; played++ {
+		if err := f.play(cmd, bot, played == f.matches); err != nil || played == f.matches {
+			return err
+		}
+		if cmd.Context().Err() != nil {
+			return fmt.Errorf("interrupted in match %d of %d", played, f.matches)
+		}
+		if err := bot.Rematch(); err != nil {
+			return fmt.Errorf("after match %d of %d: %w", played, f.matches, err)
+		}
+	}
+}
+
+// play plays one match and prints its summary.
+func (f *botFlags) play(cmd *cobra.Command, bot *bots.Bot, last bool) (err error) {
 	var result bots.Result
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		result, err = bot.Play(cmd.Context())
+		result, err = bot.PlayMatch(cmd.Context(), last)
 	}()
-	if out := cmd.OutOrStdout(); !f.json {
-		fmt.Fprintf(out, "Joined in slot %d.\n", bot.Slot())
-		showProgress(out, done, bot, 0)
+	if !f.json {
+		showProgress(cmd.OutOrStdout(), done, bot, 0)
 	}
 	<-done
 	if e, ok := errors.AsType[*client.Error](err); ok && e.Code == client.Diverged {
@@ -91,6 +122,7 @@ func (f *botFlags) run(cmd *cobra.Command, url string) error {
 		return err
 	}
 	s := newSummary(result.Stats.Verified, result.Match.Replay, []bots.Result{result})
+	s.oneLine = cmd.Flags().Changed("matches")
 	s.undecided = result.Match.Outcome == client.Undecided
 	for _, d := range result.Match.Desyncs {
 		s.addDesync(d.Tick, d.Slots, d.Report)

@@ -42,6 +42,7 @@ type summary struct {
 	Clients []clientSummary `json:"clients"`
 
 	undecided bool
+	oneLine   bool // of JSON
 }
 
 type desyncSummary struct {
@@ -68,13 +69,20 @@ func newSummary(ticks int64, replay string, results []bots.Result) *summary {
 	s := &summary{Ticks: ticks, Replay: replay, Reports: []desyncSummary{}}
 	for _, r := range results {
 		// The checksum is the one that this client computed, not the server's word for it.
-		s.Clients = append(s.Clients, clientSummary{
+		c := clientSummary{
 			Slot: r.Slot, Ticks: r.Stats.Verified, Checksum: fmt.Sprintf("%016x", r.Stats.Checksum),
 			Rollbacks: r.Stats.Rollbacks, MeanRollbackDepth: math.Round(r.Stats.MeanRollbackDepth*100) / 100,
 			StalledTicks: r.Stats.StalledTicks, LateInputs: r.Stats.LateInputs, Repairs: r.Stats.Repairs,
 			TicksPerSecond: math.Round(r.TicksPerSecond*10) / 10,
 			Sent:           int64(r.SentPerSecond), Received: int64(r.ReceivedPerSecond),
-		})
+		}
+		s.Clients = append(s.Clients, c)
+		// The other players on its machine share its world and its link.
+		for _, slot := range r.Slots {
+			if c.Slot = slot; slot != r.Slot {
+				s.Clients = append(s.Clients, c)
+			}
+		}
 	}
 	return s
 }
@@ -105,7 +113,9 @@ func (s *summary) conclude(cmd *cobra.Command, asJSON bool, length int64) error 
 
 func (s *summary) writeJSON(out io.Writer) error {
 	enc := json.NewEncoder(out)
-	enc.SetIndent("", "  ")
+	if !s.oneLine {
+		enc.SetIndent("", "  ")
+	}
 	return enc.Encode(s)
 }
 
@@ -141,14 +151,18 @@ func (s *summary) writeText(out io.Writer) error {
 }
 
 func (d desyncSummary) String() string {
-	slots := make([]string, len(d.Slots))
-	for i, slot := range d.Slots {
-		slots[i] = "slot " + strconv.Itoa(slot)
-	}
-	if len(slots) == 0 {
+	if len(d.Slots) == 0 {
 		return fmt.Sprintf("at tick %d", d.Tick)
 	}
-	return fmt.Sprintf("at tick %d in %s", d.Tick, strings.Join(slots, " and "))
+	return fmt.Sprintf("at tick %d in %s", d.Tick, slotList(d.Slots))
+}
+
+func slotList(slots []int) string {
+	words := make([]string, len(slots))
+	for i, slot := range slots {
+		words[i] = "slot " + strconv.Itoa(slot)
+	}
+	return strings.Join(words, " and ")
 }
 
 // writeFileHint names a file, if there is one, and a command to paste for it.

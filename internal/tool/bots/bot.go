@@ -14,18 +14,23 @@ import (
 	"github.com/lockstep/lockstep/net/client"
 )
 
-// Bot is a client that an arena.Bot steers.
+// Bot is a client with an arena.Bot for each of its players.
 type Bot struct {
 	client   *client.Client[arena.World, arena.Input]
 	socket   *impair.Conn
 	saboteur saboteur
 	tick     atomic.Int64
+	earlier  client.Stats // at the end of the match before
+	readied  time.Time
 }
 
 // Result is how a match went for one bot.
 type Result struct {
+	// Slots are those of its players, and Slot is the first.
 	Slot  int
+	Slots []int
 	Match client.Result
+	// Stats counts rollbacks, stalls, inputs and repairs for this match alone.
 	Stats client.Stats
 
 	// Played is the time from the bot's first tick to its last. The rates are
@@ -56,6 +61,9 @@ func Join(ctx context.Context, url string, cfg client.Config, link *impair.Link)
 // Slot returns the bot's slot.
 func (b *Bot) Slot() int { return b.client.Slot() }
 
+// Slots returns the slots of all its players.
+func (b *Bot) Slots() []int { return b.client.LocalSlots() }
+
 // Stats returns the figures of the bot's client. Any goroutine may call it.
 func (b *Bot) Stats() client.Stats { return b.client.Stats() }
 
@@ -70,8 +78,14 @@ func (b *Bot) Tick() int64 { return b.tick.Load() }
 
 // Play plays until the match is over or ctx ends, and closes the bot. Leaving
 // because ctx ended is no error.
-func (b *Bot) Play(ctx context.Context) (Result, error) {
-	brain := arena.NewBot(b.Slot(), b.client.Match().Seed)
+func (b *Bot) Play(ctx context.Context) (Result, error) { return b.PlayMatch(ctx, true) }
+
+// PlayMatch is Play for one of several matches. Unless this is the last or is cut
+// short, the bot stays open for Rematch.
+func (b *Bot) PlayMatch(ctx context.Context, leave bool) (Result, error) {
+	slots := b.Slots()
+	inputs := make([]arena.Input, len(slots))
+	var brains []*arena.Bot
 	frames := time.NewTicker(time.Second / time.Duration(arena.Game.TickRate))
 	defer frames.Stop()
 
@@ -83,7 +97,16 @@ func (b *Bot) Play(ctx context.Context) (Result, error) {
 	)
 	for err == nil && !frame.Over && ctx.Err() == nil {
 		<-frames.C
-		frame, err = b.client.Update(brain.Input(frame.Current, frame.Tick))
+		// The seed of a rematch is known only once it has begun.
+		for frame.Current != nil && len(brains) < len(slots) {
+			brains = append(brains, arena.NewBot(slots[len(brains)], b.client.Match().Seed))
+		}
+		for i, brain := range brains {
+			inputs[i] = brain.Input(frame.Current, frame.Tick)
+		}
+		if frame, err = b.client.UpdateAll(inputs); err == nil && frame.Current == nil && !frame.Over {
+			b.getReady()
+		}
 		for _, e := range frame.Events {
 			if e.Kind == client.Desynced {
 				told = noteDesync(told, e)
@@ -99,18 +122,52 @@ func (b *Bot) Play(ctx context.Context) (Result, error) {
 		b.saboteur.standDown(last.stats.Verified)
 	}
 
-	r := Result{Slot: b.Slot(), Stats: b.client.Stats(), Played: last.at.Sub(first.at)}
+	r := Result{Slot: b.Slot(), Slots: slots, Stats: b.matchStats(), Played: last.at.Sub(first.at)}
 	if seconds := r.Played.Seconds(); seconds > 0 {
 		r.TicksPerSecond = float64(last.tick-first.tick) / seconds
 		r.SentPerSecond = float64(last.stats.SentBytes-first.stats.SentBytes) / seconds
 		r.ReceivedPerSecond = float64(last.stats.ReceivedBytes-first.stats.ReceivedBytes) / seconds
 	}
-	closeErr := b.Close()
+	var closeErr error
+	if leave || err != nil || !frame.Over {
+		closeErr = b.Close()
+	}
 	r.Match = b.client.Result()
 	if !frame.Over {
 		r.Match.Desyncs = told
 	}
 	return r, cmp.Or(err, closeErr)
+}
+
+// Rematch asks for another match, which PlayMatch then plays.
+func (b *Bot) Rematch() error {
+	b.tick.Store(0)
+	b.readied = time.Time{}
+	return b.client.Rematch()
+}
+
+// getReady keeps the bot ready in a lobby, where each change of the settings undoes that.
+func (b *Bot) getReady() {
+	r, slot := b.client.Roster(), b.Slot()
+	// The answer takes a round trip, and a request on every frame would pass for a flood.
+	if r.Phase == client.InLobby && r.Host >= 0 && slot >= 0 && !r.Seats[slot].Ready && time.Since(b.readied) > time.Second/2 {
+		b.readied = time.Now()
+		b.client.SetReady(true) // it fails only for a client that is out, which Update reports
+	}
+}
+
+// matchStats takes the earlier matches out of the client's counts, which run from its dial.
+func (b *Bot) matchStats() client.Stats {
+	s, was := b.client.Stats(), b.earlier
+	b.earlier = s
+	depths := s.MeanRollbackDepth*float64(s.Rollbacks) - was.MeanRollbackDepth*float64(was.Rollbacks)
+	s.Rollbacks -= was.Rollbacks
+	s.MeanRollbackDepth = depths / float64(max(s.Rollbacks, 1))
+	s.StalledTicks -= was.StalledTicks
+	s.Inputs -= was.Inputs
+	s.LateInputs -= was.LateInputs
+	s.Repairs -= was.Repairs
+	return s
 }
 
 // noteDesync builds the list of desyncs for a bot that will not hear the result.
