@@ -88,7 +88,10 @@ func (d *watchdog[W, I]) look() {
 	}
 	for _, c := range r.clients {
 		if c.started && !c.ended() {
-			busy, c.lastPhase = true, stats.Phase
+			busy = true
+			if c.end == nil || !c.end.other.closed || c.admitted {
+				c.lastPhase = stats.Phase // a refusal is of the phase in which it was made
+			}
 			if c.config.Step == nil && !c.retired {
 				d.lookAt(c, stats.Phase)
 			}

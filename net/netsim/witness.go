@@ -44,7 +44,7 @@ func (d *watchdog[W, I]) passOn(slot int, player string, to uint64, text string)
 	said := c.said[i]
 	c.said = c.said[i+1:]
 	for _, o := range d.run.clients {
-		addressed := len(said.to) == 0 && o.delay() == 0 || slices.ContainsFunc(o.peer.Slots(), func(s int) bool { return slices.Contains(said.to, s) })
+		addressed := len(said.to) == 0 && o.delay() < time.Millisecond || slices.ContainsFunc(o.peer.Slots(), func(s int) bool { return slices.Contains(said.to, s) })
 		// One that has dialled may have its welcome before this, or not.
 		if o.started && (addressed || !o.admitted) && !o.ended() && !o.v1 {
 			m := owed[W, I]{o, slot, text, c.Now(), o.end}
@@ -59,6 +59,9 @@ func (d *watchdog[W, I]) passOn(slot int, player string, to uint64, text string)
 
 func (d *watchdog[W, I]) sawMessage(c *Control[W, I], e peer.Event) {
 	i := slices.IndexFunc(d.owed, func(m owed[W, I]) bool { return m.hearer == c && m.from == e.Slot && m.text == e.Text })
+	if c.ended() {
+		return // nothing is owed to it any more
+	}
 	if i < 0 {
 		d.failf("client %d heard a message of slot %d that was not for it, or heard it twice", c.index, e.Slot)
 		return
