@@ -45,10 +45,6 @@ func obey(c *client.Client[World, Input], o order) error {
 	case "name":
 		return c.SetProfile(o.player, o.text)
 	case "map":
-		// Settings that cannot be loaded would end the session for everyone.
-		if _, err := tracks.Load([]byte(o.text)); err != nil {
-			return err
-		}
 		return c.SetSettings([]byte(o.text))
 	case "ready":
 		return c.SetReady(true)

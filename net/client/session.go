@@ -123,7 +123,7 @@ func (c *Client[W, I]) ask(request func() error) error {
 
 // SetReady says whether this machine's players are ready. A room with a lobby starts
 // when it has enough players and all of them are. A change of the settings makes
-// everyone unready, also if this call is still on its way.
+// everyone unready, also if this call is still on its way, unless this client made it first.
 //
 // Like the other requests below, it outlasts a lost connection. Its error is of what
 // this client can tell by itself, and what the room refuses is a [Refused] event.

@@ -31,12 +31,8 @@ func ExampleClient_SetReady() {
 
 	check(c.SetProfile(0, "Ann"))
 	check(c.SetSettings([]byte("bog")))
-	for frame, ready := (client.Frame[World]{}), false; !frame.Over; time.Sleep(time.Second / 60) {
-		// A player is ready for the settings that it has seen, so the host waits for its own.
-		if !ready && string(c.Roster().Settings) == "bog" {
-			ready = true
-			check(c.SetReady(true))
-		}
+	check(c.SetReady(true))
+	for frame := (client.Frame[World]{}); !frame.Over; time.Sleep(time.Second / 60) {
 		var err error
 		frame, err = c.Update(Input{})
 		check(err)
