@@ -20,8 +20,13 @@ type botFlags struct {
 	json                    bool
 }
 
+// joinFlags returns the defaults, which stay where a command does not offer the flag.
+func joinFlags(players int) botFlags {
+	return botFlags{match: matchFlags{players: players}, locals: 1, matches: 1}
+}
+
 func botCommand() *cobra.Command {
-	f := botFlags{match: matchFlags{players: 2}}
+	f := joinFlags(2)
 	cmd := &cobra.Command{
 		Use:   "bot URL",
 		Short: "Join a running server and play arena",

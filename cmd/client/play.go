@@ -25,7 +25,7 @@ type playFlags struct {
 
 func playCommand() *cobra.Command {
 	f := playFlags{
-		join: botFlags{match: matchFlags{players: 4}},
+		join: joinFlags(4),
 		link: linkFlags{impair.Link{RTT: 150 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.02}},
 	}
 	cmd := &cobra.Command{

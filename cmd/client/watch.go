@@ -15,7 +15,7 @@ import (
 )
 
 func watchCommand() *cobra.Command {
-	f := botFlags{match: matchFlags{players: 1}} // unused: a spectator makes no room
+	f := joinFlags(1) // unused: a spectator makes no room
 	cmd := &cobra.Command{
 		Use:   "watch URL|FILE",
 		Short: "Watch a match of arena in the terminal, live or from a replay",
