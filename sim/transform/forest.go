@@ -37,6 +37,9 @@ type forest struct {
 
 // grow adds roots until there are n rows. They wait for settle.
 func (f *forest) grow(n int) {
+	if more := n - len(f.nodes); more > 0 {
+		f.nodes, f.marked = slices.Grow(f.nodes, more), slices.Grow(f.marked, more)
+	}
 	for len(f.nodes) < n {
 		f.nodes = append(f.nodes, node{parent: none, child: none, level: none})
 		f.mark(int32(len(f.nodes) - 1))

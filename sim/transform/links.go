@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"slices"
+
 	"fmt"
 
 	"github.com/lockstep/lockstep/internal/numeric/kernel"
@@ -77,7 +79,7 @@ func (l *links) update(owners *paged.Array[store.Handle], index store.Index, par
 
 // findSuspects returns every row whose link may be out of date, some of them twice.
 func (l *links) findSuspects(index store.Index, children []store.Handle) []kernel.Job {
-	suspects := l.suspects[:0]
+	suspects := slices.Grow(l.suspects[:0], len(l.owners.changed))
 	add := func(row int32) { suspects = append(suspects, kernel.Job{Row: row}) }
 	addSiblings := func(first int32) {
 		for row := first; row != none; row = l.nodes[row].next {

@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"slices"
+
 	"github.com/lockstep/lockstep/internal/numeric/kernel"
 	"github.com/lockstep/lockstep/internal/world/paged"
 	"github.com/lockstep/lockstep/internal/world/store"
@@ -32,7 +34,9 @@ func (m *mirror[T]) update(a *paged.Array[T]) {
 		m.lost = append(m.lost, m.copied[row])
 		m.copied[row] = rows[row]
 	}
-	for row := common; row < max(len(rows), len(m.copied)); row++ {
+	end := max(len(rows), len(m.copied))
+	m.changed = slices.Grow(m.changed, end-common)
+	for row := common; row < end; row++ {
 		m.changed = append(m.changed, int32(row))
 	}
 	m.lost = append(m.lost, m.copied[common:]...)

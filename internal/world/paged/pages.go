@@ -35,7 +35,14 @@ func (p *pages) TouchRange(lo, hi int) {
 func (p *pages) count(rows int) int { return (rows + 1<<p.Shift() - 1) >> p.Shift() }
 
 func (p *pages) cover(rows int) {
-	if n := p.count(rows) - len(p.ids); n > 0 {
+	if n := p.count(rows) - len(p.ids); n == 1 && cap(p.ids) == 0 {
+		// Most arrays never outgrow one page, so its id and hash share an allocation.
+		first := new(struct {
+			id   [1]uint64
+			hash [1]pageHash
+		})
+		p.ids, p.hashes = first.id[:], first.hash[:]
+	} else if n > 0 {
 		p.ids = append(p.ids, make([]uint64, n)...)
 		p.hashes = append(p.hashes, make([]pageHash, n)...)
 	}
