@@ -80,14 +80,20 @@ func (h *host) info() RoomInfo {
 	return info
 }
 
-// control runs f under the lock of the room with a name.
+// control runs f under the lock of the newest room with a name. One whose match is over
+// counts while its clients may linger, since they can still talk.
 func (s *Server) control(name string, f func(*host) error) error {
 	s.mu.Lock()
-	h := s.open(name)
+	hosts := slices.Clone(s.rooms[name])
 	s.mu.Unlock()
 	err := fmt.Errorf("there is no room %q", name)
-	if h != nil {
-		h.do(func() { err = f(h) })
+	if len(hosts) > 0 {
+		h := hosts[len(hosts)-1]
+		h.do(func() {
+			if !h.over.Load() || h.config.Linger > 0 {
+				err = f(h)
+			}
+		})
 	}
 	return err
 }

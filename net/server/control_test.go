@@ -257,6 +257,17 @@ func TestLingeringClientHoldsUpNeitherTheResultNorTheDrain(t *testing.T) {
 	nettest.Await(t, "an empty server", func() bool { return s.Stats().Rooms == 0 })
 }
 
+func TestKickReachesAClientWhoLingers(t *testing.T) {
+	t.Parallel()
+	s := nettest.Listen(t, server.Config{Room: server.RoomConfig{Players: 1, Ticks: 10, Linger: time.Hour}})
+	c := sit(t, s, client.Config{Room: "r"})
+	succeed(t, updateUntil(t, c, "the end", isOver), s.Kick("r", 0, "no gloating"))
+	if r := s.Result(); r.Outcome != server.Completed {
+		t.Errorf("got %+v", r)
+	}
+	nettest.Await(t, "an empty server", func() bool { return s.Stats().Rooms == 0 })
+}
+
 func TestOnlyARefereeGivesTheWholeWorld(t *testing.T) {
 	t.Parallel()
 	refereed := nettest.Listen(t, server.Config{Referees: []server.Referee{server.NewReferee(game)}})
