@@ -21,7 +21,7 @@ type Bot struct {
 	saboteur saboteur
 	tick     atomic.Int64
 	earlier  client.Stats // at the end of the match before
-	readied  time.Time
+	ready    Readiness
 }
 
 // Result is how a match went for one bot.
@@ -105,7 +105,7 @@ func (b *Bot) PlayMatch(ctx context.Context, leave bool) (Result, error) {
 			inputs[i] = brain.Input(frame.Current, frame.Tick)
 		}
 		if frame, err = b.client.UpdateAll(inputs); err == nil && frame.Current == nil && !frame.Over {
-			b.getReady()
+			b.ready.Keep(b.client)
 		}
 		for _, e := range frame.Events {
 			if e.Kind == client.Desynced {
@@ -142,18 +142,8 @@ func (b *Bot) PlayMatch(ctx context.Context, leave bool) (Result, error) {
 // Rematch asks for another match, which PlayMatch then plays.
 func (b *Bot) Rematch() error {
 	b.tick.Store(0)
-	b.readied = time.Time{}
+	b.ready = Readiness{}
 	return b.client.Rematch()
-}
-
-// getReady keeps the bot ready in a lobby, where each change of the settings undoes that.
-func (b *Bot) getReady() {
-	r, slot := b.client.Roster(), b.Slot()
-	// The answer takes a round trip, and a request on every frame would pass for a flood.
-	if r.Phase == client.InLobby && r.Host >= 0 && slot >= 0 && !r.Seats[slot].Ready && time.Since(b.readied) > time.Second/2 {
-		b.readied = time.Now()
-		b.client.SetReady(true) // it fails only for a client that is out, which Update reports
-	}
 }
 
 // matchStats takes the earlier matches out of the client's counts, which run from its dial.

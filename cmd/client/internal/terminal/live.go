@@ -8,6 +8,7 @@ import (
 
 	"github.com/lockstep/lockstep/examples/arena"
 	"github.com/lockstep/lockstep/internal/base/text"
+	"github.com/lockstep/lockstep/internal/tool/bots"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/rollback"
 )
@@ -20,6 +21,7 @@ type Live struct {
 	client   *Client
 	slot     int // -1 for a spectator
 	hits     *rollback.Effects[arena.World, arena.Hit]
+	ready    bots.Readiness
 	controls controls
 	overlay  overlay
 	bursts   bursts
@@ -65,6 +67,9 @@ func (l *Live) update(now time.Time) error {
 	l.moment = moment{frame.Previous, frame.Current, frame.Tick, frame.Blend}
 	l.paused, l.over = frame.Paused, frame.Over
 	l.progress = l.client.Progress()
+	if frame.Current == nil {
+		l.ready.Keep(l.client)
+	}
 	l.overlay.update(l.client.Stats(), now)
 	for _, e := range frame.Events {
 		l.note(e)

@@ -61,6 +61,11 @@ func TestPlayingBotsUnderLag(t *testing.T) {
 	}
 }
 
+func TestAPlayerIsReadyInALobby(t *testing.T) {
+	h := host(t, bots.Config{Server: server.Config{Room: server.RoomConfig{Players: 1, Lobby: true}}})
+	start(t, "", join(t, h, client.Config{})).see("round 1")
+}
+
 // Alone and in ASCII, where nothing but the player's hull is drawn with @.
 func TestOnePressTakesTheShipToAnEdge(t *testing.T) {
 	h := host(t, bots.Config{Server: server.Config{Room: server.RoomConfig{Players: 1, Seed: 1}}})
