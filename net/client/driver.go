@@ -118,6 +118,7 @@ func (d *driver) peerConfig(cfg *Config) peer.Config {
 			Record:   d.files.Tick,
 			Keyframe: d.files.Keyframe,
 			Report:   d.files.Report,
+			Rematch:  d.files.NextMatch,
 		}
 	}
 	return c

@@ -171,6 +171,7 @@ func (a *Archive) Report(r *match.Report) {
 	if a.saving > maxReports || a.closed {
 		return
 	}
+	reports := a.reports // of this match
 	a.work.Go(func() {
 		path, err := replayfile.SaveReport(a.dir, a.label, r)
 		if err != nil {
@@ -180,8 +181,16 @@ func (a *Archive) Report(r *match.Report) {
 		a.log.Warn("desync report saved", "tick", r.Tick, "file", path)
 		a.mu.Lock()
 		defer a.mu.Unlock()
-		a.reports[r.Tick] = path
+		reports[r.Tick] = path
 	})
+}
+
+// NextMatch ends the replay and forgets the files so far, for a client that plays a rematch.
+func (a *Archive) NextMatch() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.end()
+	a.saving, a.replay, a.reports = 0, "", map[int64]string{}
 }
 
 func (a *Archive) fail(err error) {

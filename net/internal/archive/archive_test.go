@@ -74,3 +74,20 @@ func TestReportsAreBounded(t *testing.T) {
 		t.Errorf("%d files, %v", len(files), err)
 	}
 }
+
+func TestTheNextMatchHasReportsOfItsOwn(t *testing.T) {
+	dir := t.TempDir()
+	a := New(dir, "room", slog.New(slog.DiscardHandler))
+	report := func(tick int64) {
+		a.Report(&match.Report{Game: game, Setup: setup, Tick: tick, AgreedTick: tick - 1, Sides: []match.Side{{Checksum: 1}, {Checksum: 2}}})
+	}
+	for tick := range int64(maxReports) {
+		report(tick + 1)
+	}
+	a.NextMatch()
+	report(2)
+	err := a.Close()
+	if files, _ := os.ReadDir(dir); err != nil || len(files) != maxReports+1 || a.ReportOf(1) != "" || a.ReportOf(2) == "" {
+		t.Errorf("%d files, %v; tick 1 has %q and tick 2 %q", len(files), err, a.ReportOf(1), a.ReportOf(2))
+	}
+}

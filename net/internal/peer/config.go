@@ -52,6 +52,8 @@ type Hooks struct {
 	Keyframe func(tick int64, snapshot []byte)
 	// Report gets the desync reports of a room that shares them.
 	Report func(r *match.Report)
+	// Rematch says that the calls from now on are of another match.
+	Rematch func()
 }
 
 // DefaultTimeout is that of Config.Timeout.

@@ -89,6 +89,9 @@ func (p *Peer[W, I]) takeWelcome(w *wire.Welcome) *wire.Error {
 	}
 	first := !p.joined || rematch
 	p.joined, p.welcome = true, *w
+	if rematch && p.config.Hooks.Rematch != nil {
+		p.config.Hooks.Rematch()
+	}
 	if first {
 		p.enterMatch()
 	}
