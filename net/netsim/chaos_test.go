@@ -49,6 +49,13 @@ func randomMatch(seed uint64) (sim.Game[world, input], config) {
 	return g, c
 }
 
+// In this seed, the hello of a link that a client has given up arrives after that of its next.
+func TestAClientOvertakenByItsOwnHelloDialsAgain(t *testing.T) {
+	if _, err := Run(randomMatch(98154)); err != nil {
+		t.Error(err)
+	}
+}
+
 // Run all with: go test ./net/netsim -run RandomFaults -chaos 10000
 func TestRandomFaults(t *testing.T) {
 	runs := seeds(*chaosSeeds, 40)

@@ -131,7 +131,7 @@ func (p *Peer[W, I]) Disconnected(now time.Duration, err error) {
 	l.link = nil
 	code := wire.Timeout
 	closed, coded := errors.AsType[*wire.Error](err)
-	if coded {
+	if coded && (closed.Code != wire.Replaced || closed.Reason != wire.SameClient) {
 		code = closed.Code
 	}
 	switch uses := p.config.uses(p.runner); {

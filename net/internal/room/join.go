@@ -29,7 +29,7 @@ func (r *Room) Join(now time.Duration, link wire.Link, h *wire.Hello, a Admissio
 	}
 	resumed := m.secret.Matches(h.Secret)
 	if m.conn != nil {
-		r.close(m.conn, wire.Replaced, "the client has connected again")
+		r.close(m.conn, wire.Replaced, wire.SameClient)
 	}
 	c := &Conn{
 		machine: m, link: link, codec: wire.Codec{V1: h.V1}, reports: h.Reports && !m.watches, openedAt: r.awake,

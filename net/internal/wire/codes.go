@@ -62,3 +62,8 @@ func Within[T int | int64 | time.Duration](name string, v, lo, hi T) error {
 	}
 	return nil
 }
+
+// SameClient is the reason of Replaced when the other connection has the same secret.
+// A client that still hears it was overtaken by a hello of its own, on a link that
+// it has given up, and so dials again.
+const SameClient = "the client has connected again"
