@@ -3,6 +3,7 @@ package inspect
 import (
 	"bufio"
 	"io"
+	"slices"
 	"strconv"
 
 	"github.com/lockstep/lockstep/internal/world/schema"
@@ -77,22 +78,28 @@ func slotState(handles piece, i int) string {
 // WriteJSON writes the world as one JSON value that mirrors its struct.
 func (w *World) WriteJSON(out io.Writer) error {
 	return write(out, asJSON, func(p *printer) {
-		parts := w.parts
-		var node func(n *schema.Node)
-		node = func(n *schema.Node) {
-			switch {
-			case !w.splits(n):
-				p.jsonPart(parts[0])
-				parts = parts[1:]
-			case n.Kind == schema.Struct:
-				p.fields(n, func(f schema.Field) { node(f.Node) })
-			default:
-				p.each("[]", n.Len, func(int) { node(n.Elem) })
-			}
-		}
-		node(w.root)
+		w.json(p, func(*schema.Node) bool { return true })
 		p.put("\n")
 	})
+}
+
+// json prints the world without the fields that are not shown, whose parts must be gone.
+func (w *World) json(p *printer, shown func(*schema.Node) bool) {
+	parts := w.parts
+	var node func(n *schema.Node)
+	node = func(n *schema.Node) {
+		switch {
+		case !w.splits(n):
+			p.jsonPart(parts[0])
+			parts = parts[1:]
+		case n.Kind == schema.Struct:
+			fields := slices.DeleteFunc(slices.Clone(n.Fields), func(f schema.Field) bool { return !shown(f.Node) })
+			p.fields(&schema.Node{Fields: fields}, func(f schema.Field) { node(f.Node) })
+		default:
+			p.each("[]", n.Len, func(int) { node(n.Elem) })
+		}
+	}
+	node(w.root)
 }
 
 func (p *printer) jsonPart(pt part) {

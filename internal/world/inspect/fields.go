@@ -24,23 +24,9 @@ func Fields(root *schema.Node, snapshot []byte) ([]byte, error) {
 	if err := r.Close(); err != nil {
 		return nil, err
 	}
-	parts := slices.DeleteFunc(w.parts, func(p part) bool { return !p.node.Plain })
+	w.parts = slices.DeleteFunc(w.parts, func(p part) bool { return !p.node.Plain })
 	var out bytes.Buffer
-	p := &printer{notation: asJSON, out: &out}
-	var node func(n *schema.Node)
-	node = func(n *schema.Node) {
-		switch {
-		case !w.splits(n):
-			p.jsonPart(parts[0])
-			parts = parts[1:]
-		case n.Kind == schema.Struct:
-			shown := slices.DeleteFunc(slices.Clone(n.Fields), func(f schema.Field) bool { return !hasPlain(f.Node) })
-			p.fields(&schema.Node{Fields: shown}, func(f schema.Field) { node(f.Node) })
-		default:
-			p.each("[]", n.Len, func(int) { node(n.Elem) })
-		}
-	}
-	node(root)
+	w.json(&printer{notation: asJSON, out: &out}, hasPlain)
 	return out.Bytes(), nil
 }
 
