@@ -93,9 +93,7 @@ func (c *Client[W, I]) Send(command []byte) error { return c.SendFor(0, command)
 
 // SendFor is [Client.Send] for one of the local players, counted from 0.
 func (c *Client[W, I]) SendFor(player int, command []byte) error {
-	c.driver.lock()
-	defer c.driver.unlock()
-	return public(c.peer.Send(player, command))
+	return c.ask(func() error { return c.peer.Send(player, command) })
 }
 
 // Pause asks the room to pause the match for everyone. The request outlasts a lost

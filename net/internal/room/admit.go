@@ -166,8 +166,8 @@ func (r *Room) profilesOf(h *wire.Hello, a Admission) ([]match.Profile, *wire.Er
 		if r.config.ShareIDs {
 			p.ID = a.Player
 		}
-		if len(p.ID) > wire.MaxRoomName {
-			return nil, wire.Errorf(wire.Denied, "the player's id has more than %d bytes, and so cannot be shared", wire.MaxRoomName)
+		if len(p.ID) > match.MaxProfileID {
+			return nil, wire.Errorf(wire.Denied, "the player's id has more than %d bytes, and so cannot be shared", match.MaxProfileID)
 		}
 		if why := profileTooLarge(p.Vouched, p.Claimed); why != "" {
 			return nil, wire.Errorf(wire.Limit, "%s", why)
