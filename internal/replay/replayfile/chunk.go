@@ -1,5 +1,5 @@
-// Package replayfile reads and writes replays and desync reports, in the
-// formats of docs/formats.md. It knows no game's code: package playback
+// Package replayfile reads and writes replays, desync reports and saves, in
+// the formats of docs/formats.md. It knows no game's code: package playback
 // re-simulates what it reads.
 package replayfile
 
@@ -16,8 +16,8 @@ import (
 	"github.com/lockstep/lockstep/internal/match"
 )
 
-// The versions of both formats. A file gets the oldest one that can hold it, so
-// that earlier releases open it.
+// The versions of replays and reports. A file gets the oldest one that can hold
+// it, so that earlier releases open it.
 const (
 	plainVersion = 1
 	// Version is the newest. It has extras.
@@ -172,11 +172,16 @@ func (c *chunkReader) failedCheck(what string, part []byte) error {
 	return c.damaged("%s fails its check", what)
 }
 
-// next reads and checks a whole chunk. Its buffer grows only as bytes arrive.
+// next reads and checks a whole chunk.
 func (c *chunkReader) next() error {
 	if err := c.nextHead(); err != nil {
 		return err
 	}
+	return c.nextPayload()
+}
+
+// nextPayload reads what follows a head. Its buffer grows only as bytes arrive.
+func (c *chunkReader) nextPayload() error {
 	c.payload.Reset()
 	n, err := io.CopyN(&c.payload, c.src, int64(c.head.size))
 	c.offset += n
@@ -190,8 +195,10 @@ func (c *chunkReader) next() error {
 }
 
 // expand returns the current chunk's content, which the next call overwrites.
-func (c *chunkReader) expand() ([]byte, error) {
-	limit := min(int64(contentLimits[c.head.kind]), int64(c.head.size)*maxExpansion)
+func (c *chunkReader) expand() ([]byte, error) { return c.expandUpTo(contentLimits[c.head.kind]) }
+
+func (c *chunkReader) expandUpTo(size int) ([]byte, error) {
+	limit := min(int64(size), int64(c.head.size)*maxExpansion)
 	var err error
 	if c.content, err = squeeze.Expand(c.content[:0], c.payload.Bytes(), int(limit)); err != nil {
 		return nil, c.damaged("%w", err)

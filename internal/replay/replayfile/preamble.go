@@ -1,30 +1,43 @@
 package replayfile
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
+
+	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
-// format is one of the two kinds of file.
+// format is one of the kinds of file.
 type format struct {
 	magic, name, extension string
-	errOther               error // for a file of the other format
+	newest                 uint32 // version
 }
 
-// The errors for a good file of the other format.
 var (
-	ErrIsReport = errors.New("the file is a desync report, not a replay")
-	ErrIsReplay = errors.New("the file is a replay, not a desync report")
+	replayFormat = format{"LSREPLAY", "replay", ".replay", Version}
+	reportFormat = format{"LSDESYNC", "desync report", ".desync", Version}
+	saveFormat   = format{"LSSAVEGM", "save", ".save", SaveVersion}
 )
 
+// These begin the error for a file of another format than was asked for.
 var (
-	replayFormat = format{"LSREPLAY", "replay", ".replay", ErrIsReport}
-	reportFormat = format{"LSDESYNC", "desync report", ".desync", ErrIsReplay}
+	ErrIsReplay = errors.New("the file is a replay")
+	ErrIsReport = errors.New("the file is a desync report")
+	ErrIsSave   = errors.New("the file is a save")
 )
+
+var errByMagic = map[string]error{replayFormat.magic: ErrIsReplay, reportFormat.magic: ErrIsReport, saveFormat.magic: ErrIsSave}
+
+// begins reports whether src begins like a file of this format, and consumes nothing.
+func (f format) begins(src *bufio.Reader) bool {
+	magic, _ := src.Peek(len(f.magic))
+	return string(magic) == f.magic
+}
 
 const preambleSize = 16
 
@@ -55,8 +68,10 @@ func (f format) first(c *chunkReader, kind byte) ([]byte, error) {
 		return nil, err
 	case n == 0:
 		return nil, errors.New("the file is empty")
-	case magic != f.magic && (magic == replayFormat.magic || magic == reportFormat.magic):
-		return nil, f.errOther
+	case magic != f.magic && errByMagic[magic] != nil:
+		return nil, fmt.Errorf("%w, not a %s", errByMagic[magic], f.name)
+	case strings.HasPrefix(magic, schema.Magic):
+		return nil, fmt.Errorf("the file is a bare snapshot from sim.Encode, not a %s; read it with sim.Decode", f.name)
 	case string(b[:]) == lfsPointer:
 		return nil, fmt.Errorf("the file is a Git LFS pointer, not the %s itself; run git lfs pull", f.name)
 	case b == [preambleSize]byte{}:
@@ -67,8 +82,8 @@ func (f format) first(c *chunkReader, kind byte) ([]byte, error) {
 		return nil, f.cutAt(c.offset)
 	case string(b[:]) != string(f.preamble(version)) || version == 0:
 		return nil, c.damaged("the format version fails its check")
-	case version > Version:
-		return nil, fmt.Errorf("the %s has format version %d, and this program reads up to version %d; use a newer release", f.name, version, Version)
+	case version > f.newest:
+		return nil, fmt.Errorf("the %s has format version %d, and this program reads up to version %d; use a newer release", f.name, version, f.newest)
 	}
 	c.version = version
 	content, err := c.expect(kind)

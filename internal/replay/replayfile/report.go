@@ -86,10 +86,7 @@ func SaveReport(dir, label string, report *match.Report) (path string, err error
 }
 
 // IsReport reports whether src begins like a desync report, and consumes nothing.
-func IsReport(src *bufio.Reader) bool {
-	magic, _ := src.Peek(len(reportFormat.magic))
-	return string(magic) == reportFormat.magic
-}
+func IsReport(src *bufio.Reader) bool { return reportFormat.begins(src) }
 
 // ReadReport reads a desync report. The snapshots in it are unchecked.
 func ReadReport(src io.Reader) (*match.Report, error) {

@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	magic           = "LSWS"
+	// Magic begins every snapshot.
+	Magic           = "LSWS"
 	snapshotVersion = 1
-	headerSize      = len(magic) + 1 + 8
+	headerSize      = len(Magic) + 1 + 8
 
 	// Overhead is the size of a snapshot's header and trailer.
 	Overhead = headerSize + 8
@@ -20,7 +21,7 @@ const (
 
 // AppendHeader starts a snapshot of a world with this fingerprint.
 func AppendHeader(b []byte, fingerprint uint64) []byte {
-	return binary.LittleEndian.AppendUint64(append(append(b, magic...), snapshotVersion), fingerprint)
+	return binary.LittleEndian.AppendUint64(append(append(b, Magic...), snapshotVersion), fingerprint)
 }
 
 // AppendTrailer ends the snapshot b.
@@ -38,12 +39,12 @@ func Open(data []byte, fingerprint uint64) (*Reader, error) {
 	switch {
 	case len(data) == 0:
 		return nil, errors.New("snapshot is empty")
-	case !bytes.HasPrefix(data, []byte(magic)):
+	case !bytes.HasPrefix(data, []byte(Magic)):
 		return nil, errors.New("not a snapshot of a world")
 	case len(data) < Overhead:
 		return nil, errors.New("snapshot is cut short")
-	case data[len(magic)] != snapshotVersion:
-		return nil, fmt.Errorf("snapshot has format version %d, and this program reads version %d", data[len(magic)], snapshotVersion)
+	case data[len(Magic)] != snapshotVersion:
+		return nil, fmt.Errorf("snapshot has format version %d, and this program reads version %d", data[len(Magic)], snapshotVersion)
 	}
 	end := len(data) - 8
 	if xxhash.Sum64(data[:end]) != binary.LittleEndian.Uint64(data[end:]) {
