@@ -6,6 +6,7 @@ type Save struct {
 	Setup    Setup // its Profiles are those of the starters
 	Tick     int64
 	Checksum uint64
+	Paused   bool        // the tick began a pause, so the next one must end it
 	Seats    []SavedSeat // by slot
 	Snapshot []byte
 }
@@ -13,6 +14,8 @@ type Save struct {
 // SavedSeat is who had a slot when the match was saved.
 type SavedSeat struct {
 	Held    bool     // a player held the slot on that tick, present or dropped
+	Present bool     // and was not dropped
+	Local   bool     // and played on the machine that saved
 	Profile Profile  // as the saver knew it; ID is empty unless the room shared ids
 	Tag     [16]byte // a one-way tag of the player's id, made by the room; zero if none
 }

@@ -38,16 +38,19 @@ func encodeSave(s *match.Save) ([]byte, error) {
 }
 
 func packSaveHeader(w *pack.Writer, s *match.Save) {
-	w.Array(6)
+	w.Array(7)
 	s.Game.Pack(w)
 	s.Setup.Pack(w)
 	w.Int64(s.Tick)
 	w.Uint64(s.Checksum)
+	w.Bool(s.Paused)
 	w.Int(len(s.Snapshot))
 	w.Array(len(s.Seats))
 	for _, seat := range s.Seats {
-		w.Array(3)
+		w.Array(5)
 		w.Bool(seat.Held)
+		w.Bool(seat.Present)
+		w.Bool(seat.Local)
 		seat.Profile.Pack(w)
 		w.Bytes(seat.Tag[:])
 	}
@@ -58,17 +61,20 @@ func packSaveHeader(w *pack.Writer, s *match.Save) {
 
 func unpackSaveHeader(content []byte) (s *match.Save, snapshotSize int, err error) {
 	s, r := new(match.Save), pack.NewReader(content)
-	r.Fields("header", 6)
+	r.Fields("header", 7)
 	s.Game.Unpack(r)
 	s.Setup.Unpack(r)
 	s.Tick = r.Int64("tick", 0, match.MaxTick)
-	s.Checksum = r.Uint64()
+	s.Checksum, s.Paused = r.Uint64(), r.Bool()
 	snapshotSize = r.Int("size of the snapshot", 1, match.MaxSnapshotSize)
 	s.Seats = make([]match.SavedSeat, s.Setup.Slots)
 	for slot := range r.Array("seats", s.Setup.Slots) {
 		seat := &s.Seats[slot]
-		r.Fields("seat", 3)
-		seat.Held = r.Bool()
+		r.Fields("seat", 5)
+		seat.Held, seat.Present, seat.Local = r.Bool(), r.Bool(), r.Bool()
+		if !seat.Held && (seat.Present || seat.Local) {
+			r.Failf("slot %d has a player, and is not held", slot)
+		}
 		seat.Profile.Unpack(r)
 		if n := copy(seat.Tag[:], r.Bytes("tag", len(seat.Tag))); n != len(seat.Tag) {
 			r.Failf("a seat's tag has %d bytes, not %d", n, len(seat.Tag))
