@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/lockstep/lockstep/internal/world/form"
 	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
@@ -92,15 +93,17 @@ func (d *differ) part(a, b part) {
 		d.floor = Derived
 	}
 	pa, pb := a.pieces, b.pieces
-	switch a.node.Kind {
-	case schema.Entities:
+	switch kind := a.node.Kind; {
+	case a.form == form.Keyed:
+		d.keyed(keyedOf(a), keyedOf(b))
+	case kind == schema.Entities:
 		d.allocator(a.path, pa[handles], pb[handles])
 		d.list(Structure, a.path+".Free", pa[free], pb[free])
-	case schema.Column:
+	case kind == schema.Column:
 		d.column(a.path, pa, pb)
-	case schema.List:
+	case kind == schema.List:
 		d.list(Value, a.path, pa[0], pb[0])
-	case schema.Events:
+	case kind == schema.Events:
 		d.list(Value, a.path+".Old", pa[oldEvents], pb[oldEvents])
 		d.list(Value, a.path+".New", pa[newEvents], pb[newEvents])
 		d.list(Structure, a.path+".First", pa[first], pb[first])
@@ -118,7 +121,7 @@ func (d *differ) part(a, b part) {
 func (d *differ) value(class Class, owner uint64, path func() string, n *schema.Node, a, b []byte) {
 	switch {
 	case bytes.Equal(a[:n.Size], b[:n.Size]):
-	case n.Kind == schema.Struct:
+	case hasFields(n):
 		for _, f := range n.Fields {
 			d.value(class, owner, func() string { return join(path(), f.Name) }, f.Node, a, b)
 			a, b = a[f.Size:], b[f.Size:]

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/lockstep/lockstep/internal/world/form"
 	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
@@ -38,21 +39,23 @@ func (p *printer) textPart(pt part) {
 		}
 	}
 	pc := pt.pieces
-	switch pt.node.Kind {
-	case schema.Entities:
+	switch kind := pt.node.Kind; {
+	case pt.form == form.Keyed:
+		p.textKeyed(keyedOf(pt))
+	case kind == schema.Entities:
 		p.put(pt.path, ": ", strconv.Itoa(pc[handles].len-pc[free].len), " alive\n")
 		for i := range pc[handles].len {
 			p.put(slotPath(pt.path, i), ": ", slotState(pc[handles], i), "\n")
 		}
 		list(pt.path+".Free", pc[free])
-	case schema.Column:
+	case kind == schema.Column:
 		p.put(pt.path, ": length ", strconv.Itoa(pc[owners].len), ", version ", scalar(uint64Node, pc[clock].data), "\n")
 		for i := range pc[owners].len {
 			line(rowPath(pt.path, pc[owners].uint64(i)), pc[values], i, " stamp "+scalar(uint64Node, pc[stamps].at(i)))
 		}
-	case schema.List:
+	case kind == schema.List:
 		list(pt.path, pc[0])
-	case schema.Events:
+	case kind == schema.Events:
 		line(pt.path+".First", pc[first], 0, "")
 		list(pt.path+".Old", pc[oldEvents])
 		list(pt.path+".New", pc[newEvents])

@@ -16,7 +16,7 @@ func Fields(root *schema.Node, snapshot []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if root.Kind != schema.Struct {
+	if !hasFields(root) {
 		root = &schema.Node{Kind: schema.Struct, Fields: []schema.Field{{Name: "World", Node: root}}}
 	}
 	w := &World{root: root}

@@ -7,15 +7,31 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/fixed"
+	"github.com/lockstep/lockstep/internal/world/form"
 	"github.com/lockstep/lockstep/internal/world/schema"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 
-// scalar returns a scalar as its own Go type would print it.
-func scalar(n *schema.Node, b []byte) string {
+// hasFields reports whether a plain node is shown as its fields, which one in a
+// form is not.
+func hasFields(n *schema.Node) bool { return n.Kind == schema.Struct && form.Of(n) == form.None }
+
+func unsigned(n *schema.Node, b []byte) uint64 {
 	var wide [8]byte
 	copy(wide[:], b[:n.Size])
-	u := binary.LittleEndian.Uint64(wide[:])
+	return binary.LittleEndian.Uint64(wide[:])
+}
+
+// scalar returns a scalar as its own Go type would print it, or a plain value in
+// its form.
+func scalar(n *schema.Node, b []byte) string {
+	switch form.Of(n) {
+	case form.Bits:
+		return bitRow(unsigned(n, b), 8*n.Size)
+	case form.Fraction:
+		return fraction(n.Fields[0].Node, b, form.FractionBits(n))
+	}
+	u := unsigned(n, b)
 	switch n.Kind {
 	case schema.Bool:
 		return strconv.FormatBool(u != 0)
@@ -32,6 +48,24 @@ func scalar(n *schema.Node, b []byte) string {
 	return strconv.FormatUint(u, 10)
 }
 
+func bitRow(u uint64, width int) string {
+	row := make([]byte, width)
+	for i := range row {
+		row[i] = ".#"[u>>i&1]
+	}
+	return string(row)
+}
+
+// fraction returns an integer over 2^bits, with the digits that a Real would have.
+func fraction(n *schema.Node, b []byte, bits int) string {
+	u, sign := unsigned(n, b), ""
+	if width := 8 * n.Size; n.Kind <= schema.Int64 && u>>(width-1) == 1 {
+		u, sign = 1<<width-u, "-"
+	}
+	afterPoint := fixed.Real(uint32(u << (32 - bits))).String()
+	return sign + strconv.FormatUint(u>>bits, 10) + afterPoint[1:]
+}
+
 func entity(bits uint64) string { return ecs.FromBits(bits).String() }
 
 // notation is a way to write plain values.
@@ -45,10 +79,10 @@ var asText = notation{" ", "", ":", scalar}
 // In JSON a Real is its exact decimal, an Angle that of its turns, and an
 // entity is a string. Names are identifiers, so they need no escapes.
 var asJSON = notation{",", `"`, `":`, func(n *schema.Node, b []byte) string {
-	switch n.Kind {
-	case schema.Angle:
+	switch {
+	case n.Kind == schema.Angle:
 		return fixed.Real(binary.LittleEndian.Uint64(b)).String()
-	case schema.Entity:
+	case n.Kind == schema.Entity, form.Of(n) == form.Bits:
 		return `"` + scalar(n, b) + `"`
 	}
 	return scalar(n, b)
@@ -89,13 +123,13 @@ func (p *printer) fields(n *schema.Node, value func(f schema.Field)) {
 }
 
 func (p *printer) value(n *schema.Node, b []byte) {
-	switch n.Kind {
-	case schema.Struct:
+	switch {
+	case hasFields(n):
 		p.fields(n, func(f schema.Field) {
 			p.value(f.Node, b)
 			b = b[f.Size:]
 		})
-	case schema.Array:
+	case n.Kind == schema.Array:
 		p.values(piece{node: n.Elem, len: n.Len, data: b})
 	default:
 		p.put(p.scalar(n, b))

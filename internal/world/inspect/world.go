@@ -10,6 +10,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/lockstep/lockstep/internal/world/form"
 	"github.com/lockstep/lockstep/internal/world/paged"
 	"github.com/lockstep/lockstep/internal/world/schema"
 )
@@ -47,7 +48,8 @@ type World struct {
 type part struct {
 	path   string
 	node   *schema.Node
-	pieces []piece // as they follow each other in the snapshot
+	form   form.Form // of the struct around the node, if that is a container
+	pieces []piece   // as they follow each other in the snapshot
 }
 
 // The pieces of each kind of container.
@@ -99,7 +101,7 @@ func Read(root *schema.Node, snapshot []byte) (*World, error) {
 // splits reports whether a node is shown as its fields or elements. The root
 // always is, so that a world of plain data has a part for each field too.
 func (w *World) splits(n *schema.Node) bool {
-	return n.Kind == schema.Struct && n == w.root || !n.Plain && n.Kind < schema.Entities
+	return form.Of(n) == form.None && (n.Kind == schema.Struct && n == w.root || !n.Plain && n.Kind < schema.Entities)
 }
 
 func (w *World) read(r *schema.Reader, p part) {
@@ -117,6 +119,10 @@ func (w *World) read(r *schema.Reader, p part) {
 			w.read(r, part{path: index(p.path, i), node: n.Elem})
 		}
 		return
+	}
+	if f := form.Of(n); f != form.None && !n.Plain {
+		n = n.Fields[0].Node
+		p.form, p.node = f, n
 	}
 	switch n.Kind {
 	case schema.Entities:

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/lockstep/lockstep/internal/world/form"
 	"github.com/lockstep/lockstep/internal/world/paged"
 	"github.com/lockstep/lockstep/internal/world/schema"
 )
@@ -126,7 +127,7 @@ func describeStruct(t reflect.Type, path string, depth int) (*schema.Node, error
 		case max(len(f.Name), len(n.Name)) > schema.MaxNameSize:
 			return nil, fmt.Errorf("%s.%s: a name is longer than %d bytes", path, f.Name, schema.MaxNameSize)
 		}
-		child, err := describe(f.Type, path+"."+f.Name, depth+1)
+		child, err := describeField(f, path+"."+f.Name, depth+1)
 		if err != nil {
 			return nil, err
 		}
@@ -136,6 +137,23 @@ func describeStruct(t reflect.Type, path string, depth int) (*schema.Node, error
 		n.Fields = append(n.Fields, schema.Field{Name: f.Name, Node: child})
 	}
 	return measured(n, path)
+}
+
+// describeField gives a field of the engine the form that its tag asks for.
+func describeField(f reflect.StructField, path string, depth int) (*schema.Node, error) {
+	tag := f.Tag.Get("show")
+	if tag == "" || !strings.HasPrefix(f.PkgPath, module+"sim") {
+		return describe(f.Type, path, depth)
+	}
+	n, err := describe(f.Type, path, depth+1)
+	if err != nil {
+		return nil, err
+	}
+	n, err = form.Tagged(n, tag)
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", path, err)
+	}
+	return n, nil
 }
 
 // wraps reports whether the struct t has exactly one field that is not blank.

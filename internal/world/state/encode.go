@@ -3,6 +3,7 @@ package state
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/lockstep/lockstep/internal/world/schema"
@@ -66,6 +67,11 @@ func (p *Plan[W]) Decode(data []byte) (*W, error) {
 			if err := container.Restore(maxIndex); err != nil {
 				return nil, fmt.Errorf("snapshot is inconsistent: %s: %w", v.path, err)
 			}
+		}
+	}
+	for _, s := range slices.Backward(p.hooked) {
+		if err := s.Validate(unsafe.Add(world, s.offset)); err != nil {
+			return nil, fmt.Errorf("snapshot is inconsistent: %s: %w", s.path, err)
 		}
 	}
 	return w, nil

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/lockstep/lockstep/internal/world/store"
+	"github.com/lockstep/lockstep/sim/ecs"
 )
 
 // directory lists where a world keeps entities.
@@ -50,11 +51,15 @@ func (p *Plan[W]) Entities(w *W) *store.Entities {
 	return (*store.Entities)(unsafe.Add(unsafe.Pointer(w), p.allocators[0]))
 }
 
-// Despawn removes a live entity from every column and from the allocator.
+// Despawn tells the hooks of a live entity, and removes it from every column and
+// from the allocator.
 func (p *Plan[W]) Despawn(w *W, h store.Handle) bool {
 	entities := p.Entities(w)
 	if !entities.IsAlive(h) {
 		return false
+	}
+	for i := range p.hooked {
+		p.hooked[i].Despawn(unsafe.Add(unsafe.Pointer(w), p.hooked[i].offset), ecs.FromBits(uint64(h)))
 	}
 	for _, c := range p.columns {
 		c.remove(unsafe.Add(unsafe.Pointer(w), c.offset), h)

@@ -32,7 +32,7 @@ func (l *leafList) add(t reflect.Type, n *schema.Node, path, whole string) error
 				return err
 			}
 		}
-	case n.Kind == schema.Struct:
+	case n.Kind == schema.Struct && t.Kind() == reflect.Struct: // else it is an integer in a form
 		for _, f := range n.Fields {
 			field, _ := t.FieldByName(f.Name)
 			if err := l.addField(field, f.Node, path+"."+f.Name, whole); err != nil {

@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/lockstep/lockstep/internal/world/hook"
 	"github.com/lockstep/lockstep/internal/world/paged"
 	"github.com/lockstep/lockstep/internal/world/schema"
 )
@@ -34,9 +35,17 @@ type Plan[W any] struct {
 type places struct {
 	parts   []part  // the state
 	derived []part  // what is copied with it, but not hashed
-	values  []value // the engine's own structs, inner ones first
+	values  []value // the structs of package store, inner ones first
 	guarded []value // those that want to know when they are overwritten
 	caches  []cache
+	hooked  []hooked // outer ones first
+}
+
+// hooked is a struct that has hooks.
+type hooked struct {
+	path   string
+	offset uintptr
+	hook.Bound
 }
 
 // part is a plain value or a paged array.
@@ -57,7 +66,7 @@ func (p *part) array(world unsafe.Pointer) *paged.Raw {
 	return paged.RawAt(unsafe.Add(world, p.offset))
 }
 
-// value is one of the engine's structs inside a world.
+// value is a struct of package store inside a world.
 type value struct {
 	path   string
 	offset uintptr
@@ -147,6 +156,9 @@ func (p *places) walk(t reflect.Type, path string, offset uintptr, derived bool)
 			p.walk(t.Elem(), path+"["+strconv.Itoa(i)+"]", offset+uintptr(i)*t.Elem().Size(), derived)
 		}
 	case t.Kind() == reflect.Struct:
+		if hooks, ok := hook.Of(t); ok {
+			p.hooked = append(p.hooked, hooked{path, offset, hooks})
+		}
 		for i := range t.NumField() {
 			f := t.Field(i)
 			inner := strings.TrimPrefix(path+"."+f.Name, ".")
@@ -160,7 +172,7 @@ func (p *places) walk(t reflect.Type, path string, offset uintptr, derived bool)
 	default:
 		panic(fmt.Sprintf("state: %s is %s, which a paged.Derived cannot hold", path, t))
 	}
-	if t.Kind() == reflect.Struct && strings.Contains(name, "internal/") {
+	if t.Kind() == reflect.Struct && strings.HasPrefix(name, storePrefix) {
 		v := value{path, offset, t}
 		if !derived {
 			p.values = append(p.values, v)
