@@ -44,6 +44,7 @@ type Session[W any, I comparable] struct {
 	config Config
 	slots  int
 	data   sim.Data
+	match  sim.Match
 
 	live     *W // Step always runs on this world; history holds its snapshots
 	history  history[W, I]
@@ -83,6 +84,7 @@ func New[W any, I comparable](g sim.Game[W, I], m sim.Match, c Config) (*Session
 	c.KeepBytes = cmp.Or(c.KeepBytes, defaultKeepBytes)
 	plan, _ := state.For[W]() // validated above
 	s := &Session[W, I]{game: g, plan: plan, config: c, slots: m.Slots, data: sim.Data(setup.Data), live: live, shown: plan.NewLender()}
+	s.match = bind.Match(setup)
 	s.inputs = inputs[I]{guess: g.Predict, local: make([]*localInputs[I], m.Slots)}
 	s.restart(0, over)
 	return s, nil
@@ -189,6 +191,7 @@ func (s *Session[W, I]) Agree(tick int64) {
 
 // Watch shows w every tick that is simulated from now on.
 func (s *Session[W, I]) Watch(w Watcher[W]) {
+	w.attach(s)
 	w.skipTo(s.verified)
 	s.watchers = append(s.watchers, w)
 }
