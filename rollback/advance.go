@@ -34,7 +34,7 @@ func (s *Session[W, I]) Advance(target int64) (Progress, error) {
 	before := s.Tick()
 	if wrong := s.firstWrong(); wrong <= before {
 		p.Depth = int(before - wrong + 1)
-		s.history.dropFrom(wrong)
+		s.history.rollBack(wrong)
 		s.restore()
 		s.blocked = false
 	}
@@ -96,6 +96,7 @@ func (s *Session[W, I]) step() bool {
 	}
 	f.over = over
 	s.plan.Copy(f.world, s.live)
+	s.history.noteStep(tick)
 	for _, w := range s.watchers {
 		w.afterStep(s.live, tick)
 	}

@@ -1,6 +1,8 @@
 package rollback
 
 import (
+	"slices"
+
 	"github.com/lockstep/lockstep/internal/base/ring"
 	"github.com/lockstep/lockstep/sim"
 )
@@ -20,16 +22,22 @@ type history[W any, I comparable] struct {
 	anchor     *W
 	anchorTick int64
 	spare      []*W
+
+	drawn      int64         // the newest tick when the correction was last taken, or 0
+	correction Correction[W] // since then; its worlds are not overwritten, even if they are spare
 }
 
 // add returns the frame of the next tick, with a world to overwrite.
 func (h *history[W, I]) add() *frame[W, I] {
 	f := h.Push()
-	if n := len(h.spare) - 1; n >= 0 {
-		f.world, h.spare = h.spare[n], h.spare[:n]
-	} else {
-		f.world = new(W)
+	kept := h.correction.worlds()
+	for i, w := range slices.Backward(h.spare) {
+		if !slices.Contains(kept[:], w) {
+			f.world, h.spare = w, slices.Delete(h.spare, i, i+1)
+			return f
+		}
 	}
+	f.world = new(W)
 	return f
 }
 
@@ -66,6 +74,7 @@ func (h *history[W, I]) restart(tick int64) {
 	h.free(&h.anchor)
 	h.Reset(tick)
 	h.agreed = tick
+	h.drawn, h.correction = 0, Correction[W]{Reset: true}
 }
 
 func (h *history[W, I]) world(tick int64) *W {

@@ -3,7 +3,8 @@
 //
 // A [Session] is a state machine without a clock or a network. Package
 // net/client drives one for you; use it directly only to bring a transport of
-// your own. [Effects] tells a game which of its events really happened.
+// your own. [Effects] tells a game which of its events really happened, and a
+// [Correction] what a rollback has moved.
 package rollback
 
 import (

@@ -81,7 +81,7 @@ func (c *Client[W, I]) UpdateAll(in []I) (Frame[W], error) {
 	}
 	return Frame[W]{
 		Previous: f.Previous, Current: f.Current, Blend: f.Blend, Tick: f.Tick,
-		Paused: f.Paused, Over: f.Over, Events: c.events,
+		Paused: f.Paused, Over: f.Over, Events: c.events, Correction: f.Correction,
 	}, public(err)
 }
 

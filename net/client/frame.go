@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/lockstep/lockstep/net/internal/peer"
+	"github.com/lockstep/lockstep/rollback"
 )
 
 // Frame is what to draw. Its worlds and events are read-only, and valid until
@@ -23,6 +24,9 @@ type Frame[W any] struct {
 	Over bool
 	// Events are what has happened since the last Update.
 	Events []Event
+	// Correction says whether a rollback has changed what the last Update returned,
+	// and how. The smoothers of package view take it.
+	Correction rollback.Correction[W]
 }
 
 // Event is something to tell the player about. What must affect the world

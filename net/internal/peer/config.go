@@ -10,6 +10,7 @@ import (
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/net/internal/wire"
+	"github.com/lockstep/lockstep/rollback"
 )
 
 // Config is a client's settings. A zero field takes the default in brackets.
@@ -138,6 +139,7 @@ type Frame[W any] struct {
 	Paused            bool
 	Over              bool // Current is the last world, and the result holds for it
 	Events            []Event
+	Correction        rollback.Correction[W]
 }
 
 // Progress is how far a client is with a join or a repair.

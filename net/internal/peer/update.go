@@ -244,6 +244,7 @@ func (p *Peer[W, I]) frame() Frame[W] {
 			p.news.tellFirst(Started, p.loadedAt, p.welcome.Slot)
 		}
 		f.Previous, f.Current = p.session.Worlds()
+		f.Correction = p.session.Correction()
 		f.Tick, f.Paused = p.session.Tick(), p.stream.tick.Paused
 		if ahead := p.pacer.picture() - wire.At(f.Tick); ahead < wire.Tick && p.pacer.running && !p.sync.held {
 			f.Blend = float64(max(ahead, 0)) / float64(wire.Tick)
