@@ -8,8 +8,9 @@ import (
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 
-// Despawn frees e and removes it from every column of w, and reports whether e
-// was alive. If it was not, nothing changes. The children of e stay.
+// Despawn frees e, removes it from every column of w and empties its [ecs.Lists].
+// It reports whether e was alive. If it was not, nothing changes. The children of
+// e stay.
 //
 // It panics unless W has exactly one [ecs.Entities].
 func Despawn[W any](w *W, e ecs.Entity) bool { return planOf[W]().Despawn(w, store.Handle(e.Bits())) }

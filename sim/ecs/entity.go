@@ -1,6 +1,6 @@
 // Package ecs holds the containers that a world is made of: entities, columns
-// of components, lists and events, with queries over them. A [Cache] keeps what
-// a game derives from them.
+// of components, lists, maps and events, with queries over them. A [Cache] keeps
+// what a game derives from them.
 //
 // There is no World type. A game declares a struct of these containers, and a
 // system is a function that takes the ones it needs. The zero value of every

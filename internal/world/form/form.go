@@ -27,6 +27,7 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/world/schema"
+	"github.com/lockstep/lockstep/internal/world/store"
 )
 
 // Form is the name of a marked struct. The names are stored in files.
@@ -38,6 +39,9 @@ const (
 	Keyed    Form = "0Keyed" // a list of structs, whose first field is the key
 	Bits     Form = "0Bits"  // an integer
 	Fraction Form = "0Q"     // an integer; the name goes on with its bits of fraction
+	Text     Form = "0Text"  // the bytes of an ecs.Text
+	Map      Form = "0Map"   // a list of structs of Key and Value
+	Lists    Form = "0Lists" // a column of three int32s that place each list, and a list of all items
 )
 
 // Of returns the form of n. A schema may come from anyone, so a struct that has
@@ -49,7 +53,10 @@ func Of(n *schema.Node) Form {
 	first, alone := n.Fields[0].Node, len(n.Fields) == 1
 	switch f := Form(n.Name); {
 	case f == Keyed && alone && isKeyed(first),
-		f == Bits && alone && isInteger(first):
+		f == Bits && alone && isInteger(first),
+		f == Text && alone && first.Kind == schema.Array && first.Len == store.TextSize && first.Elem.Kind == schema.Uint8,
+		f == Map && alone && isKeyed(first) && first.Elem.Fields[0].Name == "Key" && len(first.Elem.Fields) <= 2,
+		f == Lists && len(n.Fields) == 2 && first.Kind == schema.Column && first.Elem.Size == 3*4 && n.Fields[1].Kind == schema.List:
 		return f
 	case FractionBits(n) > 0 && alone && isInteger(first):
 		return Fraction
@@ -89,6 +96,13 @@ func Tagged(n *schema.Node, tag string) (*schema.Node, error) {
 		return wrapIntegers(n, string(Fraction)+strconv.Itoa(bits)), nil
 	}
 	return nil, fmt.Errorf(`has the tag show:%q; use "q1" to "q32", "bits", or "keyed" on a list of structs`, tag)
+}
+
+// OfText returns the node of an ecs.Text.
+func OfText() *schema.Node {
+	bytes := &schema.Node{Kind: schema.Array, Len: store.TextSize, Elem: schema.Scalar(schema.Uint8)}
+	bytes.Measure()
+	return wrap(bytes, string(Text))
 }
 
 func wrap(n *schema.Node, name string) *schema.Node {

@@ -94,8 +94,10 @@ func (d *differ) part(a, b part) {
 	}
 	pa, pb := a.pieces, b.pieces
 	switch kind := a.node.Kind; {
-	case a.form == form.Keyed:
+	case a.form == form.Keyed, a.form == form.Map:
 		d.keyed(keyedOf(a), keyedOf(b))
+	case a.form == form.Lists:
+		d.lists(a.path, pa, pb)
 	case kind == schema.Entities:
 		d.allocator(a.path, pa[handles], pb[handles])
 		d.list(Structure, a.path+".Free", pa[free], pb[free])
@@ -141,14 +143,19 @@ func (d *differ) list(class Class, path string, a, b piece) {
 		d.value(class, 0, func() string { return path }, a.node, a.data, b.data)
 		return
 	}
+	d.ownedList(class, 0, path, a, b)
+}
+
+// ownedList compares two arrays that belong to an entity, or to none.
+func (d *differ) ownedList(class Class, owner uint64, path string, a, b piece) {
 	if a.len != b.len {
-		d.add(class, 0, func() (string, string, string) { return path + " length", strconv.Itoa(a.len), strconv.Itoa(b.len) })
+		d.add(class, owner, func() (string, string, string) { return path + " length", strconv.Itoa(a.len), strconv.Itoa(b.len) })
 	}
 	for i := 0; i < max(a.len, b.len) && a.node.Size > 0; i++ {
 		if i < min(a.len, b.len) {
-			d.value(class, 0, func() string { return index(path, i) }, a.node, a.at(i), b.at(i))
+			d.value(class, owner, func() string { return index(path, i) }, a.node, a.at(i), b.at(i))
 		} else {
-			d.add(class, 0, func() (string, string, string) { return index(path, i), a.briefAt(i), b.briefAt(i) })
+			d.add(class, owner, func() (string, string, string) { return index(path, i), a.briefAt(i), b.briefAt(i) })
 		}
 	}
 }

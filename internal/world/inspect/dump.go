@@ -26,41 +26,45 @@ func (w *World) WriteText(out io.Writer) error {
 	})
 }
 
+func (p *printer) textLine(path string, pc piece, i int, suffix string) {
+	p.put(path, ": ")
+	p.value(pc.node, pc.at(i))
+	p.put(suffix, "\n")
+}
+
+func (p *printer) textList(path string, pc piece) {
+	p.put(path, ": length ", strconv.Itoa(pc.len), "\n")
+	for i := 0; i < pc.len && pc.node.Size > 0; i++ {
+		p.textLine(index(path, i), pc, i, "")
+	}
+}
+
 func (p *printer) textPart(pt part) {
-	line := func(path string, pc piece, i int, suffix string) {
-		p.put(path, ": ")
-		p.value(pc.node, pc.at(i))
-		p.put(suffix, "\n")
-	}
-	list := func(path string, pc piece) {
-		p.put(path, ": length ", strconv.Itoa(pc.len), "\n")
-		for i := 0; i < pc.len && pc.node.Size > 0; i++ {
-			line(index(path, i), pc, i, "")
-		}
-	}
 	pc := pt.pieces
 	switch kind := pt.node.Kind; {
-	case pt.form == form.Keyed:
+	case pt.form == form.Keyed, pt.form == form.Map:
 		p.textKeyed(keyedOf(pt))
+	case pt.form == form.Lists:
+		p.textLists(pt.path, pc)
 	case kind == schema.Entities:
 		p.put(pt.path, ": ", strconv.Itoa(pc[handles].len-pc[free].len), " alive\n")
 		for i := range pc[handles].len {
 			p.put(slotPath(pt.path, i), ": ", slotState(pc[handles], i), "\n")
 		}
-		list(pt.path+".Free", pc[free])
+		p.textList(pt.path+".Free", pc[free])
 	case kind == schema.Column:
 		p.put(pt.path, ": length ", strconv.Itoa(pc[owners].len), ", version ", scalar(uint64Node, pc[clock].data), "\n")
 		for i := range pc[owners].len {
-			line(rowPath(pt.path, pc[owners].uint64(i)), pc[values], i, " stamp "+scalar(uint64Node, pc[stamps].at(i)))
+			p.textLine(rowPath(pt.path, pc[owners].uint64(i)), pc[values], i, " stamp "+scalar(uint64Node, pc[stamps].at(i)))
 		}
 	case kind == schema.List:
-		list(pt.path, pc[0])
+		p.textList(pt.path, pc[0])
 	case kind == schema.Events:
-		line(pt.path+".First", pc[first], 0, "")
-		list(pt.path+".Old", pc[oldEvents])
-		list(pt.path+".New", pc[newEvents])
+		p.textLine(pt.path+".First", pc[first], 0, "")
+		p.textList(pt.path+".Old", pc[oldEvents])
+		p.textList(pt.path+".New", pc[newEvents])
 	default:
-		line(pt.path, pc[0], 0, "")
+		p.textLine(pt.path, pc[0], 0, "")
 	}
 }
 
@@ -107,6 +111,10 @@ func (w *World) json(p *printer, shown func(*schema.Node) bool) {
 
 func (p *printer) jsonPart(pt part) {
 	pc := pt.pieces
+	if pt.form == form.Lists {
+		p.jsonLists(pc)
+		return
+	}
 	switch pt.node.Kind {
 	case schema.Entities:
 		p.put(`{"indexes":`)

@@ -2,13 +2,16 @@ package inspect
 
 import (
 	"encoding/binary"
+	"fmt"
 	"io"
 	"strconv"
 	"strings"
+	"unicode/utf16"
 
 	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/internal/world/form"
 	"github.com/lockstep/lockstep/internal/world/schema"
+	"github.com/lockstep/lockstep/internal/world/store"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 
@@ -26,6 +29,8 @@ func unsigned(n *schema.Node, b []byte) uint64 {
 // its form.
 func scalar(n *schema.Node, b []byte) string {
 	switch form.Of(n) {
+	case form.Text:
+		return strconv.Quote(textOf(b))
 	case form.Bits:
 		return bitRow(unsigned(n, b), 8*n.Size)
 	case form.Fraction:
@@ -46,6 +51,22 @@ func scalar(n *schema.Node, b []byte) string {
 		return strconv.FormatInt(int64(u<<unused)>>unused, 10)
 	}
 	return strconv.FormatUint(u, 10)
+}
+
+func textOf(b []byte) string { return string((*store.Text)(b).Bytes()) }
+
+// quoteJSON escapes all but printable ASCII. Peers hash such JSON, so it must not
+// depend on the Unicode tables of a Go release.
+func quoteJSON(text string) string {
+	out := []byte{'"'}
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit < ' ' || unit > '~' || unit == '"' || unit == '\\' {
+			out = fmt.Appendf(out, `\u%04x`, unit)
+		} else {
+			out = append(out, byte(unit))
+		}
+	}
+	return string(append(out, '"'))
 }
 
 func bitRow(u uint64, width int) string {
@@ -82,6 +103,8 @@ var asJSON = notation{",", `"`, `":`, func(n *schema.Node, b []byte) string {
 	switch {
 	case n.Kind == schema.Angle:
 		return fixed.Real(binary.LittleEndian.Uint64(b)).String()
+	case form.Of(n) == form.Text:
+		return quoteJSON(textOf(b))
 	case n.Kind == schema.Entity, form.Of(n) == form.Bits:
 		return `"` + scalar(n, b) + `"`
 	}

@@ -3,6 +3,7 @@ package inspect
 import (
 	"strconv"
 
+	"github.com/lockstep/lockstep/internal/world/form"
 	"github.com/lockstep/lockstep/internal/world/schema"
 )
 
@@ -17,6 +18,9 @@ func keyedOf(p part) keyed {
 	row := p.node.Elem
 	rest := &schema.Node{Kind: schema.Struct, Fields: row.Fields[1:]}
 	rest.Measure()
+	if p.form == form.Map && len(rest.Fields) > 0 {
+		rest = rest.Fields[0].Node
+	}
 	return keyed{p.path, p.pieces[0], row.Fields[0].Node, rest}
 }
 

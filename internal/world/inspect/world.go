@@ -57,6 +57,7 @@ const (
 	handles, free                 = 0, 1
 	owners, values, stamps, clock = 0, 1, 2, 3
 	first, oldEvents, newEvents   = 0, 1, 2
+	items                         = 4 // of an ecs.Lists, after those of a column
 )
 
 // piece is one plain value, or one array of them.
@@ -94,6 +95,11 @@ func Read(root *schema.Node, snapshot []byte) (*World, error) {
 		if n := len(rowsByOwner(p.pieces[owners])); n != p.pieces[owners].len || n != p.pieces[values].len || n != p.pieces[stamps].len {
 			return nil, fmt.Errorf("snapshot is inconsistent: %s: it needs one value and one stamp for each owner", p.path)
 		}
+		if p.form == form.Lists {
+			if err := lists(p.pieces).check(); err != nil {
+				return nil, fmt.Errorf("snapshot is inconsistent: %s: %w", p.path, err)
+			}
+		}
 	}
 	return w, nil
 }
@@ -120,6 +126,7 @@ func (w *World) read(r *schema.Reader, p part) {
 		}
 		return
 	}
+	outer := n
 	if f := form.Of(n); f != form.None && !n.Plain {
 		n = n.Fields[0].Node
 		p.form, p.node = f, n
@@ -135,6 +142,9 @@ func (w *World) read(r *schema.Reader, p part) {
 		p.pieces = []piece{one(uint64Node), rows(n.Elem), rows(n.Elem)}
 	default:
 		p.pieces = []piece{one(n)}
+	}
+	if p.form == form.Lists {
+		p.pieces = append(p.pieces, rows(outer.Fields[1].Elem))
 	}
 	w.parts = append(w.parts, p)
 }

@@ -56,11 +56,11 @@ func remedy(k reflect.Kind) string {
 	case reflect.Pointer, reflect.UnsafePointer:
 		return "hold the value itself, or an ecs.Entity"
 	case reflect.Map:
-		return "use an ecs.Column or an array"
+		return "use an ecs.Column or an ecs.Map"
 	case reflect.Slice:
-		return "use an ecs.List or an array"
+		return "use an ecs.List, an ecs.Lists or an array"
 	case reflect.String:
-		return "use a byte array, or a number that stands for the text"
+		return "use a byte array, an ecs.Text, or a number that stands for the text"
 	case reflect.Chan:
 		return "use ecs.Events"
 	}
@@ -87,6 +87,12 @@ func describe(t reflect.Type, path string, depth int) (*schema.Node, error) {
 		return describeContainer(schema.List, fieldType(t, "Items"), path, depth)
 	case storePrefix + "Events":
 		return describeContainer(schema.Events, fieldType(t, "New"), path, depth)
+	case storePrefix + "Text":
+		return form.OfText(), nil
+	case storePrefix + "Lists":
+		return describeForm(form.Lists, t, path, depth)
+	case storePrefix + "Map":
+		return describeForm(form.Map, t, path, depth)
 	case "sim/ecs.Watch", "sim/ecs.Mirror", "sim/ecs.Pool":
 		return nil, fmt.Errorf("%s is an ecs.%s; keep it in the value of an ecs.Cache", path, baseName(t))
 	case arrayName:
@@ -139,6 +145,15 @@ func describeStruct(t reflect.Type, path string, depth int) (*schema.Node, error
 	return measured(n, path)
 }
 
+// describeForm describes a container that is made of others.
+func describeForm(f form.Form, t reflect.Type, path string, depth int) (*schema.Node, error) {
+	n, err := describeStruct(t, path, depth)
+	if err == nil {
+		n.Name = string(f)
+	}
+	return n, err
+}
+
 // describeField gives a field of the engine the form that its tag asks for.
 func describeField(f reflect.StructField, path string, depth int) (*schema.Node, error) {
 	tag := f.Tag.Get("show")
@@ -177,7 +192,7 @@ func describeContainer(kind schema.Kind, array reflect.Type, path string, depth 
 		return nil, fmt.Errorf("%s has a cache in each row; put one cache beside it", path)
 	}
 	if !elem.Plain || !pointerFree(row) {
-		return nil, fmt.Errorf("%s has a container in each row; use an array there, or entities that refer to their owner", path)
+		return nil, fmt.Errorf("%s has a container in each row; use an array there, or an ecs.Lists beside it", path)
 	}
 	return measured(&schema.Node{Kind: kind, Elem: elem}, path)
 }

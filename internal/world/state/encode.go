@@ -47,13 +47,18 @@ func (p *Plan[W]) Decode(data []byte) (*W, error) {
 	world := unsafe.Pointer(w)
 	for i := range p.parts {
 		pt := &p.parts[i]
+		var b []byte
 		if pt.paged {
-			count, b := r.Rows(pt.node)
+			var count int
+			count, b = r.Rows(pt.node)
 			a := pt.array(world)
 			a.Allocate(pt.shape, count)
 			pt.layout.decode(a.Memory(pt.shape, 0, count), b)
-		} else if b := r.Values(pt.node, 1); b != nil {
+		} else if b = r.Values(pt.node, 1); b != nil {
 			pt.layout.decode(pt.memory(world), b)
+		}
+		if !validTexts(pt.node, b) {
+			return nil, fmt.Errorf("snapshot is inconsistent: %s: a text has a byte that is 0 or not UTF-8", pt.path)
 		}
 	}
 	if err := r.Close(); err != nil {

@@ -13,6 +13,7 @@ import (
 type directory struct {
 	allocators []uintptr
 	columns    []column
+	lists      []column  // each frees its items before its column of spans loses the row
 	parents    []uintptr // the columns of ecs.Parent
 }
 
@@ -25,15 +26,21 @@ type remover interface {
 	Remover() func(column unsafe.Pointer, h store.Handle) bool
 }
 
+func columnOf(v value) column {
+	r, _ := reflect.TypeAssert[remover](reflect.Zero(reflect.PointerTo(v.typ)))
+	return column{v.offset, r.Remover()}
+}
+
 func directoryOf(values []value) directory {
 	var d directory
 	for _, v := range values {
 		switch engineName(v.typ) {
 		case storePrefix + "Entities":
 			d.allocators = append(d.allocators, v.offset)
+		case storePrefix + "Lists":
+			d.lists = append(d.lists, columnOf(v))
 		case storePrefix + "Column":
-			r, _ := reflect.TypeAssert[remover](reflect.Zero(reflect.PointerTo(v.typ)))
-			d.columns = append(d.columns, column{v.offset, r.Remover()})
+			d.columns = append(d.columns, columnOf(v))
 			if engineName(rowType(fieldType(v.typ, "Values"))) == "sim/ecs.Parent" {
 				d.parents = append(d.parents, v.offset)
 			}
@@ -60,6 +67,9 @@ func (p *Plan[W]) Despawn(w *W, h store.Handle) bool {
 	}
 	for i := range p.hooked {
 		p.hooked[i].Despawn(unsafe.Add(unsafe.Pointer(w), p.hooked[i].offset), ecs.FromBits(uint64(h)))
+	}
+	for _, l := range p.lists {
+		l.remove(unsafe.Add(unsafe.Pointer(w), l.offset), h)
 	}
 	for _, c := range p.columns {
 		c.remove(unsafe.Add(unsafe.Pointer(w), c.offset), h)

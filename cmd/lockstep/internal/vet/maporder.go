@@ -9,7 +9,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-const mapOrder = "visits a map in random order; use an ecs.Column, or slices.Sorted(maps.Keys(m))"
+const mapOrder = "visits a map in random order; use an ecs.Column or an ecs.Map, or slices.Sorted(maps.Keys(m))"
 
 var (
 	sorts      = regexp.MustCompile(`^(slices\.Sort|sort\.(Ints|Strings|Slice|Sort|Stable))`)
