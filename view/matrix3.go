@@ -12,6 +12,9 @@ type Vector2 struct{ X, Y float64 }
 // FromVector2 converts v.
 func FromVector2(v fixed.Vector2) Vector2 { return Vector2{v.X.Float64(), v.Y.Float64()} }
 
+func (v Vector2) add(w Vector2) Vector2   { return Vector2{v.X + w.X, v.Y + w.Y} }
+func (v Vector2) sub(w Vector2) Vector2   { return Vector2{v.X - w.X, v.Y - w.Y} }
+func (v Vector2) scale(s float64) Vector2 { return Vector2{v.X * s, v.Y * s} }
 func (v Vector2) dot(w Vector2) float64   { return v.X*w.X + v.Y*w.Y }
 func (v Vector2) cross(w Vector2) float64 { return v.X*w.Y - v.Y*w.X }
 

@@ -21,6 +21,7 @@ func (v Vector3) scale(s float64) Vector3 {
 }
 
 func (v Vector3) add(w Vector3) Vector3 { return Vector3{v.X + w.X, v.Y + w.Y, v.Z + w.Z} }
+func (v Vector3) sub(w Vector3) Vector3 { return Vector3{v.X - w.X, v.Y - w.Y, v.Z - w.Z} }
 func (v Vector3) dot(w Vector3) float64 { return v.X*w.X + v.Y*w.Y + v.Z*w.Z }
 func (v Vector3) length() float64       { return math.Sqrt(v.dot(v)) }
 func (v Vector3) unit() Vector3         { return v.scale(1 / v.length()) }

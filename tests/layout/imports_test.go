@@ -53,7 +53,7 @@ var mayUse = map[string]string{
 	"./sim/nav":              "./fixed ./sim/ecs ./sim/transform",
 	"./sim":                  "./fixed ./sim/ecs",
 	"./rollback":             "./fixed ./sim/ecs ./sim",
-	"./view":                 "./fixed ./sim/ecs ./sim ./sim/transform",
+	"./view":                 "./fixed ./sim/ecs ./sim ./sim/transform ./rollback",
 	"./replays":              "./fixed ./sim/ecs ./sim ./sim/transform",
 	"./replays/replaycmd":    "./fixed ./sim/ecs ./sim ./sim/transform ./replays",
 	"./simtest":              "./fixed ./sim/ecs ./sim ./sim/transform ./replays ./rollback",
