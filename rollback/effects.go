@@ -57,6 +57,7 @@ type Effect[E comparable] struct {
 // that is told once. Events are the same if they are equal and on the same
 // tick; two equal ones in one step count as two. So keep values that a small
 // misprediction would change, such as positions, out of an event if you can.
+// [Effects.Tolerate] lets the tick differ.
 //
 // An Effects watches one session, on that session's goroutine.
 type Effects[W any, E comparable] struct {
@@ -66,11 +67,12 @@ type Effects[W any, E comparable] struct {
 	counts map[E]int              // empty between calls
 	news   []Effect[E]
 	told   []Effect[E]
+	moved  *moved[E] // tells the news instead, if there is a tolerance
 }
 
 type openTick[E comparable] struct {
 	latest []E // the events of its newest simulation
-	shown  []E // those of all its simulations; in All mode only
+	shown  []E // those of all its simulations; in All mode without a tolerance only
 }
 
 // NewEffects returns the watcher of the events that the function picks from a world.
@@ -81,6 +83,9 @@ func NewEffects[W any, E comparable](events func(*W) *ecs.Events[E], mode Mode) 
 // Drain returns the news since the last call, oldest first. The slice is valid
 // until the next call. Call it on every frame: news is kept until then.
 func (e *Effects[W, E]) Drain() []Effect[E] {
+	if e.moved != nil {
+		e.tellMoved()
+	}
 	e.told, e.news = e.news, e.told[:0]
 	return e.told
 }
@@ -101,7 +106,7 @@ func (e *Effects[W, E]) afterStep(w *W, tick int64) {
 	}
 	t := e.open.At(tick)
 	t.latest = unwrap.Events(e.events(w)).AppendRecent(t.latest[:0])
-	if e.mode == ConfirmedOnly {
+	if e.mode == ConfirmedOnly || e.moved != nil {
 		return
 	}
 	e.pair(t.latest, t.shown, func(event E, shown bool) {
@@ -120,6 +125,10 @@ func (e *Effects[W, E]) verified(tick int64) {
 	}
 	t := e.open.At(tick)
 	e.open.First++
+	if e.moved != nil {
+		e.moved.add(tick, t.latest)
+		return
+	}
 	e.pair(t.shown, t.latest, func(event E, happened bool) {
 		if !happened {
 			e.tell(tick, event, Cancelled)
@@ -143,6 +152,9 @@ func (e *Effects[W, E]) skipTo(tick int64) {
 
 func (e *Effects[W, E]) rewind(tick int64) {
 	e.skipTo(e.open.End - 1)
+	if e.moved != nil {
+		e.cancelMoved()
+	}
 	e.open.Reset(tick + 1)
 }
 

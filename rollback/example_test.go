@@ -151,3 +151,33 @@ func ExampleStatus() {
 	// start sound 2
 	// stop sound 2
 }
+
+func ExampleEffects_Tolerate() {
+	s, err := rollback.New(shooting, sim.Match{Slots: 1}, rollback.Config{Slot: -1, Window: 1})
+	if err != nil {
+		log.Fatal(err)
+	}
+	bangs := rollback.NewEffects(func(w *Range) *ecs.Events[int32] { return &w.Bangs }, rollback.All)
+	bangs.Tolerate(3)
+	s.Watch(bangs)
+	for _, fires := range []bool{true, false, true} { // the second shot is a tick later than predicted
+		arrive(s, fires)
+		fmt.Println(bangs.Drain())
+	}
+	// Output:
+	// [{1 1 predicted} {1 1 confirmed} {2 2 predicted}]
+	// []
+	// [{2 2 confirmed}]
+}
+
+func ExampleCorrection() {
+	s, _ := watched(rollback.All)
+	arrive(s, true)
+	fmt.Println("reset:", s.Correction().Reset)
+	arrive(s, false)
+	c := s.Correction()
+	fmt.Println(c.Depth, "tick back: the last frame had", c.OldCurrent.Fired, "shots, and should have had", c.NewCurrent.Fired)
+	// Output:
+	// reset: true
+	// 1 tick back: the last frame had 2 shots, and should have had 1
+}
