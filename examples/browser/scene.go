@@ -4,11 +4,13 @@ package main
 
 import (
 	"math"
+	"time"
 
 	"github.com/lockstep/lockstep/examples/arena"
 	"github.com/lockstep/lockstep/examples/browser/internal/bursts"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/rollback"
+	"github.com/lockstep/lockstep/sim/transform"
 	"github.com/lockstep/lockstep/view"
 )
 
@@ -22,11 +24,11 @@ type scene struct {
 	camera  view.Matrix3 // from the field to the canvas's pixels
 	slot    int
 
-	now       float64
-	rollbacks int64
-	ships     [arena.MaxShips]ship
-	bursts    bursts.Set
-	layers    [arena.Bullet + 1][]placed // by shape, which is from back to front
+	now      float64
+	smoother *view.Smoother2[arena.World]
+	ships    [arena.MaxShips]ship
+	bursts   bursts.Set
+	layers   [arena.Bullet + 1][]placed // by shape, which is from back to front
 }
 
 type placed struct {
@@ -35,7 +37,8 @@ type placed struct {
 }
 
 func newScene(slot int) *scene {
-	return &scene{canvas: newCanvas(byID("field")), camera: view.Identity3(), slot: slot}
+	smoother := view.NewSmoother2(func(w *arena.World) *transform.Space2 { return &w.Space }, mostGlide)
+	return &scene{canvas: newCanvas(byID("field")), camera: view.Identity3(), slot: slot, smoother: smoother}
 }
 
 // bearing returns the angle from the player's ship to a point of the canvas.
@@ -58,12 +61,11 @@ func (s *scene) draw(now float64, f *frame, stats *client.Stats, news []rollback
 	s.bursts.Update(now, max(f.Tick, stats.Confirmed), news)
 	s.camera = at(view.Vector2{}, 0, s.sprites.scale).Pivot(s.shake())
 
-	blend := view.Blend2{Previous: &f.Previous.Space, Current: &f.Current.Space, Factor: f.Blend}
+	s.smoother.Update(f.Previous, f.Current, f.Blend, f.Correction, time.UnixMicro(int64(now*1e6)))
 	for slot := range s.ships {
-		s.ships[slot].follow(now, f, blend, slot, stats.Rollbacks != s.rollbacks)
+		s.ships[slot].follow(now, f, s.smoother, slot)
 	}
-	s.rollbacks = stats.Rollbacks
-	s.sort(f.Current, blend)
+	s.sort(f.Current)
 
 	for shape, layer := range s.layers {
 		if arena.Shape(shape) == arena.Hull {
@@ -82,11 +84,11 @@ func (s *scene) draw(now float64, f *frame, stats *client.Stats, news []rollback
 }
 
 // sort puts every entity in its layer, at its place between the two ticks.
-func (s *scene) sort(w *arena.World, blend view.Blend2) {
+func (s *scene) sort(w *arena.World) {
 	for i := range s.layers {
 		s.layers[i] = s.layers[i][:0]
 	}
-	for e, m := range blend.All() {
+	for e, m := range s.smoother.All() {
 		body, _ := w.Bodies.Get(e)
 		l := look{shape: body.Shape, colour: colourOf(body.Slot), radius: body.Radius.Float64()}
 		switch body.Shape {
@@ -102,8 +104,6 @@ func (s *scene) sort(w *arena.World, blend view.Blend2) {
 			l.colour = good
 		case arena.SpreadPickup:
 			l.colour = gold
-		case arena.Hull, arena.Turret, arena.Shield:
-			m.Origin = add(m.Origin, s.ships[body.Slot].ease, 1)
 		}
 		s.layers[body.Shape] = append(s.layers[body.Shape], placed{l, m})
 	}

@@ -12,8 +12,7 @@ import (
 )
 
 const (
-	easeTime  = 0.07 // seconds in which a correction shrinks to a third
-	mostEase  = 12   // units; a larger correction is shown as the jump that it is
+	mostGlide = 12   // units; a larger correction is shown as the jump that it is
 	wakeStep  = 0.03 // seconds between the points of a wake
 	wakeSteps = 20
 )
@@ -24,33 +23,23 @@ type ship struct {
 	pose     view.Matrix3 // as drawn
 	velocity view.Vector2 // in a tick
 	tick     float64      // of the last frame
-	now      float64
-
-	// ease is added to the ship's true place. A rollback that moves the ship
-	// starts it at the opposite, so that the ship glides there and does not jump.
-	ease view.Vector2
 
 	wake   []view.Vector2 // oldest first
 	wakeAt float64
 }
 
-func (s *ship) follow(now float64, f *frame, blend view.Blend2, slot int, rolledBack bool) {
+func (s *ship) follow(now float64, f *frame, smoother *view.Smoother2[arena.World], slot int) {
 	e := f.Current.Ships[slot].Hull
-	pose, flying := blend.Global(e)
+	pose, flying := smoother.Global(e)
 	if !flying {
 		pose = s.pose
 	}
 	tick := float64(f.Tick) + f.Blend
-	if rolledBack {
-		s.ease = add(add(s.pose.Origin, s.velocity, tick-s.tick), pose.Origin, -1)
+	if !flying || !s.flying || tick-s.tick > 10 || length(add(pose.Origin, s.pose.Origin, -1)) > mostGlide {
+		s.wake = s.wake[:0]
 	}
-	if !flying || !s.flying || tick-s.tick > 10 || length(s.ease) > mostEase {
-		s.ease, s.wake = view.Vector2{}, s.wake[:0]
-	}
-	s.ease = add(view.Vector2{}, s.ease, math.Exp((s.now-now)/easeTime))
-	pose.Origin = add(pose.Origin, s.ease, 1)
 	motion, _ := f.Current.Motions.Get(e)
-	s.flying, s.pose, s.velocity, s.tick, s.now = flying, pose, view.FromVector2(motion.Velocity), tick, now
+	s.flying, s.pose, s.velocity, s.tick = flying, pose, view.FromVector2(motion.Velocity), tick
 
 	if flying && now-s.wakeAt >= wakeStep {
 		s.wake, s.wakeAt = append(s.wake, s.stern()), now
