@@ -47,6 +47,12 @@ type Game[W any, I comparable] struct {
 	// ahead ticks (1 or more) after that player's last confirmed input. The
 	// default repeats last. A guess never affects a confirmed tick.
 	Predict func(last I, ahead int) I
+
+	// Upgrade, if set, finishes loading a save that was made with another
+	// identity or other field names. By then w has every saved value that follows
+	// by field name, and zero in the other fields; [DecodeSaved] reads what those
+	// held. An error refuses the save. It runs once, on the machine that loads.
+	Upgrade func(w *W, old Save) error
 }
 
 // Match is what all peers agree on before tick 0.

@@ -1,5 +1,5 @@
-// Package formats keeps a replay, a desync report and a snapshot of each format
-// version, and shows that this release opens them all.
+// Package formats keeps a replay, a desync report, a save and a snapshot of each
+// format version, and shows that this release opens them all.
 //
 // The stored files are never regenerated, and the game in this file never
 // changes. A failure here means that users' files would stop working.

@@ -29,7 +29,7 @@ const (
 func eachVersion(t *testing.T, extension string, test func(t *testing.T, s stored, file []byte)) {
 	for version := 1; version <= replayfile.Version; version++ {
 		t.Run(fmt.Sprint("v", version), func(t *testing.T) {
-			file, err := files.ReadFile(fmt.Sprintf("testdata/v%d.%s", version, extension))
+			file, err := files.ReadFile(pathOf(version, extension))
 			rt.Check(t, err)
 			test(t, storedIn(version), file)
 		})

@@ -23,14 +23,18 @@ const (
 	uncheckedAt  = 77 // the one tick without a checksum
 )
 
+func pathOf(version int, extension string) string {
+	return fmt.Sprintf("testdata/v%d.%s", version, extension)
+}
+
 func TestCurrentVersionIsStored(t *testing.T) {
 	s := storedIn(replayfile.Version)
-	for extension, content := range map[string]func(*testing.T) []byte{
-		"replay":   s.makeReplay,
-		"desync":   s.makeReport,
-		"snapshot": func(*testing.T) []byte { return sim.Encode(worldAt(snapshotTick)) },
+	for path, content := range map[string]func(*testing.T) []byte{
+		pathOf(replayfile.Version, "replay"):   s.makeReplay,
+		pathOf(replayfile.Version, "desync"):   s.makeReport,
+		pathOf(replayfile.Version, "snapshot"): func(*testing.T) []byte { return sim.Encode(worldAt(snapshotTick)) },
+		pathOf(replayfile.SaveVersion, "save"): makeSave,
 	} {
-		path := fmt.Sprintf("testdata/v%d.%s", replayfile.Version, extension)
 		if _, err := files.ReadFile(path); err == nil {
 			continue
 		} else if !*store {

@@ -31,11 +31,11 @@ func (t *tool) dumpCommand() *cobra.Command {
 		Long: `Print the world of one tick, as a line for each value or as JSON. The lines
 begin with a comment for each profile up to that tick.
 
-A replay's keyframes and a desync report's worlds are printed without the game's
-code. Any other tick is simulated from the keyframe before it; if that does not
-give the recorded checksum, the world is printed and the exit status is 1. It is
-also 1 if the game panics on the way.`,
-		Example: t.examples("dump match.replay --tick 1800", "dump match.desync --side B --json"),
+A replay's keyframes, a desync report's worlds and a save are printed without the
+game's code. Any other tick is simulated from the keyframe before it; if that does
+not give the recorded checksum, the world is printed and the exit status is 1. It
+is also 1 if the game panics on the way.`,
+		Example: t.examples("dump match.replay --tick 1800", "dump match.desync --side B --json", "dump campaign.save"),
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			want.hasTick = cmd.Flags().Changed("tick")
@@ -43,6 +43,8 @@ also 1 if the game panics on the way.`,
 			world, err := t.replayWorld(cmd.Context(), args[0], want, &profiles)
 			if errors.Is(err, replayfile.ErrIsReport) {
 				world, err = reportWorld(args[0], want, &profiles)
+			} else if errors.Is(err, replayfile.ErrIsSave) {
+				world, err = savedWorld(args[0], want, &profiles)
 			}
 			if world == nil {
 				return err

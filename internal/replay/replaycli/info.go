@@ -20,9 +20,9 @@ import (
 func (t *tool) infoCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "info FILE...",
-		Short: "Describe replays and desync reports",
-		Long: `Describe replays and desync reports. Each file is read to its end, so damage
-shows, but nothing is simulated and the game's code is not needed.`,
+		Short: "Describe replays, desync reports and saves",
+		Long: `Describe replays, desync reports and saves. Each file is read to its end, so
+damage shows, but nothing is simulated and the game's code is not needed.`,
 		Example: t.examples("info match.replay", "info --json recordings/*"),
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
@@ -34,7 +34,7 @@ shows, but nothing is simulated and the game's code is not needed.`,
 	}
 }
 
-// fileInfo is what replays and reports have in common.
+// fileInfo is what replays, reports and saves have in common.
 type fileInfo struct {
 	File        string           `json:"file"`
 	Kind        string           `json:"kind"`
@@ -108,6 +108,9 @@ func describe(ctx context.Context, path string) (result, error) {
 	src := bufio.NewReader(f)
 	if replayfile.IsReport(src) {
 		return describeReport(path, src)
+	}
+	if replayfile.IsSave(src) {
+		return describeSave(path, src)
 	}
 	return describeReplay(ctx, path, src)
 }

@@ -124,6 +124,23 @@ func ReportFile(t testing.TB, r *match.Report) []byte {
 	return file.Bytes()
 }
 
+// Save returns g after a tick, as slot 0 saved it. Slot 1 is free, and the player
+// of slot 2 has dropped.
+func Save(t testing.TB, g sim.Game[World, Input], tick int64) *match.Save {
+	w := WorldAt(t, g, tick)
+	return &match.Save{
+		Game: Bind(t, g).Game, Setup: Setup, Tick: tick, Checksum: w.Checksum(), Snapshot: w.Encode(),
+		Seats: []match.SavedSeat{{Held: true, Present: true, Local: true}, {}, {Held: true, Profile: match.Profile{Claimed: "Cy\x1b[2J"}}},
+	}
+}
+
+// SaveFile returns the bytes of a save's file.
+func SaveFile(t testing.TB, s *match.Save) []byte {
+	var file bytes.Buffer
+	Check(t, replayfile.WriteSave(&file, s))
+	return file.Bytes()
+}
+
 // Contains fails the test unless text has each of the parts, in this order.
 func Contains(t testing.TB, text string, parts ...string) {
 	t.Helper()

@@ -51,6 +51,9 @@ type Node struct {
 	Elem   *Node   // of an Array, Column, List or Events
 	Fields []Field // of a Struct
 
+	// Renames are those of a Struct's tags. A stored schema has none.
+	Renames []Rename
+
 	// declared also has the fields that Parse left out of Fields. They hold no
 	// bytes, but an array among them is part of the shape.
 	declared []Field
@@ -66,6 +69,10 @@ type Field struct {
 	Name string
 	*Node
 }
+
+// Rename gives the name that a field had in older saves. New is empty if the
+// field was removed.
+type Rename struct{ Old, New string }
 
 func (n *Node) allFields() []Field {
 	if n.declared != nil {

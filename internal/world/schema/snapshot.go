@@ -27,6 +27,10 @@ func AppendHeader(b []byte, fingerprint uint64) []byte {
 // AppendTrailer ends the snapshot b.
 func AppendTrailer(b []byte) []byte { return binary.LittleEndian.AppendUint64(b, xxhash.Sum64(b)) }
 
+// Body returns what lies between the header and the trailer of a snapshot that
+// Open accepts.
+func Body(snapshot []byte) []byte { return snapshot[headerSize : len(snapshot)-8] }
+
 // Reader takes the body of a snapshot apart. It keeps its first error, and
 // returns nothing after it.
 type Reader struct {

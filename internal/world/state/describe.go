@@ -142,6 +142,10 @@ func describeStruct(t reflect.Type, path string, depth int) (*schema.Node, error
 		}
 		n.Fields = append(n.Fields, schema.Field{Name: f.Name, Node: child})
 	}
+	var err error
+	if n.Renames, err = renamesOf(t, n, path); err != nil {
+		return nil, err
+	}
 	return measured(n, path)
 }
 

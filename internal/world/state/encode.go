@@ -38,7 +38,11 @@ func (p *Plan[W]) Encode(w *W) []byte {
 type restorer interface{ Restore(maxIndex int) error }
 
 // Decode returns the world of a snapshot, after checking its consistency.
-func (p *Plan[W]) Decode(data []byte) (*W, error) {
+func (p *Plan[W]) Decode(data []byte) (*W, error) { return p.DecodePart(data, len(data)) }
+
+// DecodePart is Decode for a part of a world whose snapshot has wholeSize bytes.
+// The part may name that world's entities without holding their allocator.
+func (p *Plan[W]) DecodePart(data []byte, wholeSize int) (*W, error) {
 	r, err := schema.Open(data, p.fingerprint)
 	if err != nil {
 		return nil, err
@@ -66,7 +70,7 @@ func (p *Plan[W]) Decode(data []byte) (*W, error) {
 	}
 	// An allocator stores 8 bytes for every index it has handed out. Refusing
 	// higher indexes keeps a small snapshot from demanding large sparse indexes.
-	maxIndex := max(len(data)/8, 1<<16)
+	maxIndex := max(wholeSize/8, 1<<16)
 	for _, v := range p.values {
 		if container, ok := as[restorer](v, world); ok {
 			if err := container.Restore(maxIndex); err != nil {

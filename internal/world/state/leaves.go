@@ -46,7 +46,7 @@ func (l *leafList) add(t reflect.Type, n *schema.Node, path, whole string) error
 }
 
 func (l *leafList) addField(f reflect.StructField, n *schema.Node, path, whole string) error {
-	tag := f.Tag.Get("lockstep")
+	_, tag := splitTag(f)
 	switch {
 	case tag == "whole":
 		whole = path
