@@ -1,5 +1,5 @@
 // Package replays records, plays and verifies a game's matches, reads its desync
-// reports, and describes its saves.
+// reports, and describes its saves. A [Past] plays a running match back from memory.
 //
 // A replay holds the confirmed ticks of a match, the checksum after each, and
 // keyframes: snapshots that make seeking quick. Servers and clients record by

@@ -28,6 +28,8 @@ type World interface {
 	// Fields returns the plain fields as canonical JSON.
 	Fields() []byte
 	Over() bool
+	// Bytes returns the memory that a snapshot of the world needs.
+	Bytes() int64
 	// CopyTo snapshots the world into dst, a world of the same Runner or nil,
 	// and returns it.
 	CopyTo(dst World) World

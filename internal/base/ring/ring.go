@@ -15,6 +15,9 @@ type Ring[T any] struct {
 // Reset empties r, and makes first the tick of the next Push.
 func (r *Ring[T]) Reset(first int64) { r.First, r.End = first, first }
 
+// Cap returns how many entries r has memory for.
+func (r *Ring[T]) Cap() int { return len(r.entries) }
+
 // Has reports whether r holds the tick.
 func (r *Ring[T]) Has(tick int64) bool { return r.First <= tick && tick < r.End }
 

@@ -78,6 +78,18 @@ type world[W any, I comparable] struct {
 // these types made.
 func Typed[W any, I comparable](w match.World) *W { return w.(*world[W, I]).w }
 
+// Viewer returns the reverse of [Typed] for a valid game. Its result is w itself, not
+// a copy, and is valid until the next call. w is not over, and m has its data.
+func Viewer[W any, I comparable](g sim.Game[W, I]) func(w *W, m *sim.Match) match.World {
+	plan, _ := state.For[W]()
+	codec, _ := NewCodec[I]()
+	view := &world[W, I]{linked: &linked[W, I]{game: g, plan: plan, codec: codec}}
+	return func(w *W, m *sim.Match) match.World {
+		view.w, view.slots, view.data = w, m.Slots, m.Data
+		return view
+	}
+}
+
 // Fields returns the plain fields of a valid world as JSON that is the same on
 // every architecture. It only reads w, and costs as much as encoding it.
 func Fields[W any](w *W) []byte {
@@ -105,6 +117,7 @@ func (w *world[W, I]) Checksum() uint64       { return w.plan.Checksum(w.w, w.w)
 func (w *world[W, I]) Audit(tick int64) error { return w.plan.Audit(w.w, w.w, tick) }
 func (w *world[W, I]) Encode() []byte         { return w.plan.Encode(w.w) }
 func (w *world[W, I]) Fields() []byte         { return Fields(w.w) }
+func (w *world[W, I]) Bytes() int64           { return w.plan.Bytes(w.w) }
 func (w *world[W, I]) Over() bool             { return w.over }
 
 func (w *world[W, I]) CopyTo(dst match.World) match.World {
