@@ -95,7 +95,7 @@ func (p *Player[W, I]) Step() error { return public(p.player.Step()) }
 
 // StepBack goes to the tick before, or returns io.EOF on the first. Its other errors
 // are those of Step. Each call also prepares the next ones, so that with memory for
-// 73 worlds, going backwards through an hour takes at most 5 of the game's steps a
+// 66 worlds, going backwards through an hour takes at most 5 of the game's steps a
 // call once it is under way.
 func (p *Player[W, I]) StepBack() error { return public(p.player.StepBack()) }
 

@@ -119,8 +119,8 @@ func TestGoingBackwardsTakesFiveStepsATick(t *testing.T) {
 		ticks, worlds, stride int64
 		keyframes, played     bool
 	}{
-		{name: "an hour", ticks: 216000, worlds: 73, stride: 1},
-		{name: "after playing", ticks: 20000, worlds: 60, stride: 1, played: true},
+		{name: "an hour", ticks: 216000, worlds: 66, stride: 1, played: true},
+		{name: "after a jump", ticks: 20000, worlds: 60, stride: 1},
 		{name: "with keyframes", ticks: 9000, worlds: 60, stride: 1, keyframes: true},
 		{name: "fast", ticks: 20000, worlds: 60, stride: 8},
 	} {

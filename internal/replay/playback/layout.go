@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// DefaultKeepBytes is the memory for a player's worlds: 73 of arena with 10,000
-	// entities, which is what an hour of it needs.
+	// DefaultKeepBytes is the memory for a player's worlds: 68 of arena with 10,000
+	// entities. Going backwards through an hour at stepsPerTick needs 66.
 	DefaultKeepBytes = 224 << 20
 
 	maxKept     = 256 // worlds, however small, since choosing one to drop scans them all

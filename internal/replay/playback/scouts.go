@@ -85,6 +85,10 @@ func (s *scouts) send(c *checkpoints, start, focus int64) (chosen *scout) {
 	if chosen == nil {
 		return nil
 	}
+	if chosen.busy && chosen.tick < focus { // or its work since its last checkpoint would be lost
+		c.pass(chosen.tick, chosen.world, true, focus)
+		start = c.nearest(start) // it may have made room
+	}
 	world, err := c.load(start, chosen.world)
 	if err != nil {
 		s.failed = true
