@@ -113,3 +113,40 @@ func TestGoldenSaveLoadsIntoAPatchedGame(t *testing.T) {
 		}
 	})
 }
+
+// containersSave has the containers that World lacks. They are structs in a
+// schema, so the names of their own fields are stored.
+const containersSave = "testdata/v1.containers.save"
+
+type hold[N int16 | int64] struct {
+	Entities ecs.Entities
+	Cargo    ecs.Lists[N]
+	Prices   ecs.Map[ecs.Text, N]
+}
+
+func filledHold[N int16 | int64]() (*hold[N], sim.Game[hold[N], Input]) {
+	w := new(hold[N])
+	ships := [...]ecs.Entity{w.Entities.Spawn(), w.Entities.Spawn()}
+	for n := range 7 {
+		w.Cargo.Append(ships[n%2], N(n-3))
+		w.Prices.Put(ecs.NewText(fmt.Sprint("öl ", n)), N(-100*n))
+	}
+	w.Prices.Delete(ecs.NewText("öl 2"))
+	return w, sim.Game[hold[N], Input]{Name: "hold", Version: "1", TickRate: 4, Step: func(*hold[N], *tick) {}}
+}
+
+func makeContainersSave(t *testing.T) []byte {
+	w, g := filledHold[int16]()
+	runner, err := bind.Game(g)
+	rt.Check(t, err)
+	return rt.SaveFile(t, &match.Save{Game: runner.Game, Setup: match.Setup{Slots: 1}, Tick: 1, Checksum: sim.Checksum(w), Snapshot: sim.Encode(w)})
+}
+
+func TestGoldenSaveOfContainersWidens(t *testing.T) {
+	file, err := files.ReadFile(containersSave)
+	rt.Check(t, err)
+	want, g := filledHold[int64]()
+	if s, got := load(t, g, file); s.Checksum != sim.Checksum(want) {
+		t.Errorf("the worlds differ: %v", sim.Diff(got, want))
+	}
+}

@@ -34,6 +34,7 @@ func TestCurrentVersionIsStored(t *testing.T) {
 		pathOf(replayfile.Version, "desync"):   s.makeReport,
 		pathOf(replayfile.Version, "snapshot"): func(*testing.T) []byte { return sim.Encode(worldAt(snapshotTick)) },
 		pathOf(replayfile.SaveVersion, "save"): makeSave,
+		containersSave:                         makeContainersSave,
 	} {
 		if _, err := files.ReadFile(path); err == nil {
 			continue

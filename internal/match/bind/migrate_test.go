@@ -12,6 +12,7 @@ import (
 	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/match/bind"
+	"github.com/lockstep/lockstep/internal/world/hook"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
 	"github.com/lockstep/lockstep/sim/transform"
@@ -90,13 +91,16 @@ type (
 		}
 	}
 	// armyOf has a unit in every place where one can be.
-	armyOf[U any] struct {
+	armyOf[U comparable] struct {
 		Entities ecs.Entities
 		Space    transform.Space2
 		Units    ecs.Column[U]
 		Reserve  ecs.List[U]
 		Deaths   ecs.Events[U]
 		Leaders  [3]U
+		Cargo    ecs.Lists[U]
+		Names    ecs.Map[ecs.Text, U]
+		Ranks    ecs.Map[U, int32]
 		Teams    [2]struct {
 			Score  uint8
 			Fallen ecs.List[U]
@@ -119,12 +123,15 @@ func newUnit(n int32) unitV2 {
 }
 
 // army plays the same short history with either type of unit.
-func army[U any](size int32, unit func(int32) U) *armyOf[U] {
+func army[U comparable](size int32, unit func(int32) U) *armyOf[U] {
 	w := &armyOf[U]{Rand: sim.NewRand(3), Leaders: [3]U{unit(1), unit(2), unit(3)}}
 	for n := int32(0); w.Units.Len() < int(size); n++ {
 		e := w.Entities.Spawn()
 		w.Units.Put(e, unit(n))
 		w.Space.Locals.Put(e, transform.At(fixed.Vector2{X: fixed.FromInt(int(n))}))
+		w.Cargo.Append(w.Units.OwnerAt(w.Rand.IntN(w.Units.Len())), unit(n))
+		w.Names.Put(ecs.NewText(e.String()), unit(n))
+		w.Ranks.Put(unit(n), n)
 		if n%4 == 3 {
 			sim.Despawn(w, w.Units.OwnerAt(w.Rand.IntN(w.Units.Len())))
 			team := &w.Teams[n/4%2]
@@ -164,6 +171,11 @@ func TestContainersComeGoAndMove(t *testing.T) {
 	}
 	sim.Copy(&fewer.Units, &army(20, func(int32) struct{} { return struct{}{} }).Units)
 	arrives(t, old, &fewer)
+	// A field of no bytes is not a new one, so nothing here looks like a rename.
+	arrives(t, &struct{ A, B int8 }{1, 2}, &struct {
+		Marker struct{}
+		B      int8
+	}{B: 2})
 
 	var more struct {
 		Army  armyOf[unitV2]
@@ -199,6 +211,10 @@ func TestOtherChangesAreRefusedByPath(t *testing.T) {
 		"is [3]int8, and was saved as [2]int8":                  refusal[holder[[2]int8], holder[[3]int8]](),
 		"is Vector2, and was saved as fixed.Real":               refusal[holder[fixed.Real], holder[fixed.Vector2]](),
 		"is ecs.List[int8], and was saved as ecs.Events[int8]":  refusal[ecs.Events[int8], ecs.List[int8]](),
+		"World is int8, and was saved as int16":                 refusal[ecs.Lists[int16], ecs.Lists[int8]](),
+		"World.Value is int8, and was saved as int16":           refusal[ecs.Map[int8, int16], ecs.Map[int16, int8]](),
+		"is ecs.Text, and was saved as [64]uint8":               refusal[holder[[64]byte], holder[ecs.Text]](),
+		"is ecs.Lists, and was saved as ecs.Map":                refusal[ecs.Map[int8, int8], ecs.Lists[int8]](),
 		"Space3.Locals.Rotation is Quaternion":                  refusal[transform.Space2, transform.Space3](),
 		"World.HP is gone and Health is new; if it was renamed": refusal[struct{ HP int32 }, struct{ Health int32 }](),
 	} {
@@ -286,6 +302,79 @@ func TestUpgradeMustReadEachRefusedField(t *testing.T) {
 	_, err = with(func(*today, sim.Save) error { panic("oops") })
 	says(t, err, "Game.Upgrade: the game panicked on tick 90: oops")
 	says(t, sim.DecodeSaved(new(old), sim.Save{}.World), "there is no saved world")
+}
+
+func TestMapWhoseKeysCouldCollideIsLeftToUpgrade(t *testing.T) {
+	type (
+		cell  struct{ X, Y int16 }
+		old   struct{ Ore ecs.Map[cell, int32] }
+		today struct {
+			Ore ecs.Map[struct{ X int16 }, int32]
+		}
+	)
+	w := new(old)
+	w.Ore.Put(cell{1, 1}, 10)
+	w.Ore.Put(cell{1, 2}, 5)
+	says(t, refusal[old, today](), "today.Ore has keys that cannot hold")
+	says(t, refusal[ecs.Map[[2]int16, bool], ecs.Map[[2]int8, bool]](), "World has keys that cannot hold")
+
+	g := build[today]("2")
+	g.Upgrade = func(w *today, s sim.Save) error {
+		var was old
+		err := sim.DecodeSaved(&was, s.World)
+		for at, ore := range was.Ore.All() {
+			sum, _ := w.Ore.Get(struct{ X int16 }{at.X})
+			w.Ore.Put(struct{ X int16 }{at.X}, sum+ore)
+		}
+		return err
+	}
+	got := must(loadWith(g, saveOf(w)))
+	if ore, _ := got.Ore.Get(struct{ X int16 }{1}); ore != 15 || got.Ore.Len() != 1 {
+		t.Errorf("%d of ore, in %d cells", ore, got.Ore.Len())
+	}
+}
+
+// pit is a struct of the engine that checks itself.
+type pit[D int8 | int32] struct {
+	_      hook.On[pit[D], pitHooks[D]]
+	depths ecs.List[D]
+}
+
+type pitHooks[D int8 | int32] struct{}
+
+func (pitHooks[D]) Despawn(*pit[D], ecs.Entity) {}
+
+func (pitHooks[D]) Validate(p *pit[D]) error {
+	if p.depths.Len() > 1 {
+		return errors.New("too deep")
+	}
+	return nil
+}
+
+func TestConvertedWorldIsCheckedBeforeAndAfterUpgrade(t *testing.T) {
+	type today struct{ Pit pit[int32] }
+	old := new(struct{ Pit pit[int8] })
+	old.Pit.depths.Append(-1)
+	if w := must(into[today](old)); w.Pit.depths.At(0) != -1 {
+		t.Errorf("the depth is %d", w.Pit.depths.At(0))
+	}
+	g, calls := build[today]("2"), 0
+	g.Upgrade = func(w *today, _ sim.Save) error {
+		calls++
+		w.Pit.depths.Append(2)
+		return nil
+	}
+	_, err := loadWith(g, saveOf(old))
+	says(t, err, "Pit: too deep")
+
+	old.Pit.depths.Append(2)
+	_, err = into[today](old)
+	says(t, err, "Pit: too deep")
+	_, err = loadWith(g, saveOf(old))
+	says(t, err, "Pit: too deep")
+	if calls != 1 {
+		t.Error("Upgrade was handed an invalid world")
+	}
 }
 
 func TestUpgradeReadsAColumnWithoutItsAllocator(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/internal/world/form"
 	"github.com/lockstep/lockstep/internal/world/inspect"
 	"github.com/lockstep/lockstep/internal/world/schema"
 )
@@ -89,7 +90,7 @@ func (s *Source) write(m *mapping) ([]byte, error) {
 }
 
 func rootName(n *schema.Node) string {
-	if n.Name == "" {
+	if n.Name == "" || form.Of(n) != form.None {
 		return "World"
 	}
 	return n.Name

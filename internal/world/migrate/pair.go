@@ -42,9 +42,14 @@ func (p *pairing) pair(saved, to *schema.Node, path string) *mapping {
 	scale, toScale := form.FractionBits(saved), form.FractionBits(to)
 	from, to := bare(saved), bare(to)
 	if !fits(from, to) || scale != toScale && scale > 0 && toScale > 0 {
-		p.refusals = append(p.refusals, refusal{saved, func() string {
+		p.refuse(saved, func() string {
 			return fmt.Sprintf("%s is %s, and was saved as %s", path, typeName(to, toScale), typeName(from, scale))
-		}})
+		})
+		return &mapping{to: to}
+	}
+	// Keys that lost a part could become equal, and no map can hold those.
+	if form.Of(to) == form.Map && !new(pairing).pair(entry(from)[0].Node, entry(to)[0].Node, path).keepsAll() {
+		p.refuse(saved, func() string { return path + " has keys that cannot hold all that its saved keys did" })
 		return &mapping{to: to}
 	}
 	p.paired = append(p.paired, saved)
@@ -60,6 +65,27 @@ func (p *pairing) pair(saved, to *schema.Node, path string) *mapping {
 		m.same = m.elem.same
 	}
 	return m
+}
+
+func (p *pairing) refuse(saved *schema.Node, why func() string) {
+	p.refusals = append(p.refusals, refusal{saved, why})
+}
+
+// entry returns the key of a map, and its value unless that has no bytes.
+func entry(n *schema.Node) []schema.Field { return n.Fields[0].Elem.Fields }
+
+// keepsAll reports whether every saved byte has a place.
+func (m *mapping) keepsAll() bool {
+	if m.from == nil || m.elem != nil && !m.elem.keepsAll() {
+		return false
+	}
+	kept := 0
+	for _, f := range m.fields {
+		if f.keepsAll() {
+			kept++
+		}
+	}
+	return kept == len(m.from.Fields)
 }
 
 // bare returns n without a form around it that only says how to print it.
@@ -98,7 +124,11 @@ func (p *pairing) pairFields(m *mapping) {
 			continue
 		}
 		taken[i] = true
-		next := field{mapping: p.pair(saved[i].Node, f.Node, m.path+"."+f.Name), index: i}
+		path := m.path
+		if form.Of(m.to) == form.None { // else the field is the engine's own
+			path += "." + f.Name
+		}
+		next := field{mapping: p.pair(saved[i].Node, f.Node, path), index: i}
 		for _, before := range saved[:i] {
 			next.offset += before.Size
 		}
@@ -116,11 +146,11 @@ func (p *pairing) pairFields(m *mapping) {
 		return
 	}
 	for _, l := range lost {
-		p.refusals = append(p.refusals, refusal{l.Node, func() string {
+		p.refuse(l.Node, func() string {
 			heir := gained[max(slices.IndexFunc(gained, func(g place) bool { return fits(l.Node, g.Node) }), 0)]
 			return fmt.Sprintf("%s.%s is gone and %s is new; if it was renamed, tag its new field `lockstep:\"was=%[2]s\"`, %[4]s",
 				l.path, l.Name, heir.Name, orDrop(l))
-		}})
+		})
 	}
 }
 
@@ -143,10 +173,10 @@ func find(saved []schema.Field, name string, renames []schema.Rename) int {
 func (p *pairing) suspectMoves() {
 	for _, l := range p.lost {
 		if i := slices.IndexFunc(p.gained, func(g place) bool { return g.Name == l.Name }); i >= 0 {
-			p.refusals = append(p.refusals, refusal{l.Node, func() string {
+			p.refuse(l.Node, func() string {
 				return fmt.Sprintf("%s.%s is gone and %s.%[2]s is new; if it was moved, copy it in Game.Upgrade, %[4]s",
 					l.path, l.Name, p.gained[i].path, orDrop(l))
-			}})
+			})
 		}
 	}
 }
@@ -167,6 +197,8 @@ func typeName(n *schema.Node, scale int) string {
 	switch n = bare(n); {
 	case scale > 0:
 		return fmt.Sprintf("%s with %d bits of fraction", kindNames[n.Kind], scale)
+	case form.Of(n) != form.None:
+		return "ecs." + n.Name[1:]
 	case n.Kind == schema.Array:
 		return fmt.Sprintf("[%d]%s", n.Len, typeName(n.Elem, 0))
 	case n.Elem != nil:
