@@ -1,13 +1,18 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/examples/arena"
+	"github.com/lockstep/lockstep/internal/base/text"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	"github.com/lockstep/lockstep/internal/tool/bots"
 	"github.com/lockstep/lockstep/internal/tool/cli"
 	"github.com/lockstep/lockstep/net/client"
@@ -17,6 +22,7 @@ type botFlags struct {
 	match                   matchFlags
 	slots, locals, matches  int
 	room, tokenFile, record string
+	save, load              string
 	json                    bool
 }
 
@@ -40,7 +46,8 @@ with the figures of that machine. Each match has a result of its own.
 
 ` + summaryHelp,
 		Example: `  client bot lockstep://127.0.0.1:4433/pin=HEX --players 2 --ticks 600
-  client bot lockstep://play.example.com:4433 --token-file token --json`,
+  client bot lockstep://play.example.com:4433 --token-file token --json
+  client bot "$(head -1 url)" --load monday.save --ticks 1200 --save tuesday.save`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
 				return fmt.Errorf("bot takes one URL, the first line that the server printed, but got %d arguments", len(args))
@@ -57,11 +64,28 @@ with the figures of that machine. Each match has a result of its own.
 	flags.StringVar(&f.room, "room", "", "join the room with this `NAME` (default: the token's room, or \"default\")")
 	flags.StringVar(&f.tokenFile, "token-file", "", "read a join token from `FILE`")
 	flags.StringVar(&f.record, "record", "", "put this client's replay and any desync report in `DIR`")
+	f.defineSaves(cmd)
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object, and nothing else")
 	return cmd
 }
 
-func (f *botFlags) config() (cfg client.Config, err error) {
+func (f *botFlags) defineSaves(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.save, "save", "", "save the match to `FILE` when it ends or is left")
+	cmd.Flags().StringVar(&f.load, "load", "", "go on with the match saved in `FILE`; --ticks is still the last tick")
+}
+
+// checkSave finds a --save that cannot be written before the match, not after it.
+func (f *botFlags) checkSave() error {
+	if f.save == "" {
+		return nil
+	}
+	if info, err := os.Stat(f.save); err == nil && info.IsDir() {
+		return fmt.Errorf("--save %s is a folder; name a file", text.Line(f.save))
+	}
+	return replayfile.CheckDir(filepath.Dir(f.save))
+}
+
+func (f *botFlags) config(cmd *cobra.Command) (cfg client.Config, err error) {
 	cfg = client.Config{
 		Room: f.room, Record: f.record, LocalPlayers: f.locals,
 		Players: f.match.players, Slots: f.slots, Ticks: f.match.ticks,
@@ -80,11 +104,19 @@ func (f *botFlags) config() (cfg client.Config, err error) {
 	if err == nil && f.tokenFile != "" {
 		cfg.Token, err = client.ReadTokenFile(f.tokenFile)
 	}
-	return cfg, err
+	if err = cmp.Or(err, f.checkSave()); err != nil || f.load == "" {
+		return cfg, err
+	}
+	if !cmd.Flags().Changed("players") {
+		cfg.Players = 0 // as many as were saved
+	}
+	save, err := os.ReadFile(f.load)
+	cfg.Load = bytes.NewReader(save)
+	return cfg, cmp.Or(refuseFlags(cmd, "cannot go with --load: the save has its own", "slots", "entities", "seed"), err)
 }
 
 func (f *botFlags) run(cmd *cobra.Command, url string) error {
-	cfg, err := f.config()
+	cfg, err := f.config(cmd)
 	if err != nil {
 		return err
 	}
@@ -125,6 +157,11 @@ func (f *botFlags) play(cmd *cobra.Command, bot *bots.Bot, last bool) (err error
 		return cli.Findingf("%v", err)
 	} else if err != nil {
 		return err
+	}
+	if f.save != "" {
+		if err := bot.SaveFile(f.save); err != nil {
+			return fmt.Errorf("--save: %w", err)
+		}
 	}
 	s := newSummary(result.Stats.Verified, result.Match.Replay, []bots.Result{result})
 	s.oneLine = cmd.Flags().Changed("matches")

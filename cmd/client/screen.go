@@ -33,21 +33,35 @@ func onTerminal(cmd *cobra.Command, run func(context.Context, *terminal.Terminal
 	return err
 }
 
-// showMatch joins a match, shows it until the user leaves, and sums it up.
-func showMatch(ctx context.Context, cmd *cobra.Command, t *terminal.Terminal, url string, cfg client.Config) error {
-	c, err := client.Dial(ctx, url, arena.Game, cfg)
+// showMatch joins a match, shows it until the user leaves, and sums it up. Without a URL the
+// match is local. It is saved if there is a path for that.
+func showMatch(ctx context.Context, cmd *cobra.Command, t *terminal.Terminal, url string, cfg client.Config, savePath string) (err error) {
+	var c *terminal.Client
+	newScene := terminal.NewLive
+	if url == "" {
+		c, err = client.Local(arena.Game, cfg)
+		newScene = terminal.NewTraining
+	} else {
+		c, err = client.Dial(ctx, url, arena.Game, cfg)
+	}
 	if err != nil {
 		return err
 	}
 	defer c.Close() // after a panic
-	scene := terminal.NewLive(c)
+	scene := newScene(c)
 	err = t.Show(ctx, scene)
 	stats := c.Stats()
 	err = cmp.Or(err, c.Close())
 	result := c.Result()
 
 	out := cmd.OutOrStdout()
-	if stats.Verified > 0 && !cfg.Spectate {
+	if savePath != "" && stats.Verified > 0 {
+		saveErr := c.SaveFile(savePath)
+		if err = cmp.Or(err, saveErr); saveErr == nil {
+			fmt.Fprintf(out, "Saved on tick %d. To go on, add: --load %s\n", stats.Verified, text.Line(shellWord(savePath)))
+		}
+	}
+	if stats.Verified > 0 && !cfg.Spectate && url != "" {
 		fmt.Fprintf(out, "Played to tick %d. Round trip: %d ms. Rollbacks: %d, of mean depth %.1f.\n",
 			stats.Verified, stats.RoundTrip.Milliseconds(), stats.Rollbacks, stats.MeanRollbackDepth)
 	}

@@ -37,13 +37,13 @@ and right arrows seek, ? lists the keys and q quits.`,
 			if !strings.Contains(args[0], "://") {
 				return watchReplay(cmd, args[0])
 			}
-			cfg, err := f.config()
+			cfg, err := f.config(cmd)
 			if err != nil {
 				return err
 			}
 			cfg.Spectate = true
 			return onTerminal(cmd, func(ctx context.Context, t *terminal.Terminal) error {
-				return showMatch(ctx, cmd, t, args[0], cfg)
+				return showMatch(ctx, cmd, t, args[0], cfg, "")
 			})
 		},
 	}

@@ -14,9 +14,10 @@ import (
 )
 
 type webFlags struct {
-	listen string
-	link   linkFlags
-	demo   webdemo.Config
+	listen  string
+	offline bool
+	link    linkFlags
+	demo    webdemo.Config
 }
 
 func webCommand() *cobra.Command {
@@ -26,12 +27,14 @@ func webCommand() *cobra.Command {
 		Short: "Play against bots in a browser",
 		Long: `Web compiles arena to WebAssembly, starts a server with bots, and prints the
 address of the page. Each tab that opens it is one more player. They all reach
-the server through a link that delays and loses packets.
+the server through a link that delays and loses packets. With --offline there is
+no game server, and each tab has a match of its own.
 
 It needs the go command, and the source that this program was built from: a
 checkout, or Go's module cache. Stop it with Ctrl-C. The exit status is 1 if the
 players ever disagreed.`,
 		Example: `  client web
+  client web --offline
   client web --rtt 300ms --loss 10% --bots 5
   client web --rtt 0 --jitter 0 --loss 0% --listen 127.0.0.1:8080`,
 		Args: cobra.NoArgs,
@@ -43,12 +46,18 @@ players ever disagreed.`,
 	flags.IntVar(&f.demo.Bots, "bots", 3, fmt.Sprintf("play against `N` bots, 1 to %d", arena.MaxShips-1))
 	flags.IntVar(&f.demo.Entities, "entities", 150, fmt.Sprintf("fill the field with dust up to `N` moving entities, at most %d", arena.MaxEntities))
 	flags.StringVar(&f.demo.Record, "record", "", "put the replay and any desync report in `DIR`")
+	flags.BoolVar(&f.offline, "offline", false, "run the bots in the page, with no game server")
 	return cmd
 }
 
 func (f *webFlags) run(cmd *cobra.Command) error {
 	if err := cmp.Or(f.link.check(), checkRange("bots", f.demo.Bots, 1, arena.MaxShips-1), checkRange("entities", f.demo.Entities, 0, arena.MaxEntities)); err != nil {
 		return err
+	}
+	if f.offline {
+		if err := refuseFlags(cmd, "cannot go with --offline", "rtt", "jitter", "loss", "record"); err != nil {
+			return err
+		}
 	}
 	listener, err := webdemo.Listen(f.listen)
 	if err != nil {
@@ -61,6 +70,12 @@ func (f *webFlags) run(cmd *cobra.Command) error {
 	page, err := webdemo.Build(ctx)
 	if err != nil {
 		return err
+	}
+	if f.offline {
+		return webdemo.ServeOffline(ctx, listener, page, f.demo, func(url string) {
+			fmt.Fprintln(log, "Ctrl-C stops. Open:")
+			fmt.Fprintln(cmd.OutOrStdout(), url)
+		})
 	}
 	f.demo.Link = f.link.Link
 	demo, err := webdemo.Start(ctx, listener, page, f.demo)

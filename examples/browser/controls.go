@@ -36,8 +36,8 @@ var bindings = map[string]action{
 // controls turns the keyboard and the mouse into an input.
 type controls struct {
 	held    map[string]bool
-	tapped  action // since the last frame, and perhaps released again
-	pause   bool
+	tapped  action       // since the last frame, and perhaps released again
+	command string       // the latest key that is not bound to an action
 	pointer view.Vector2 // in CSS pixels from the field's corner
 }
 
@@ -66,11 +66,11 @@ func (c *controls) keyDown(e js.Value) {
 		return
 	}
 	switch code := e.Get("code").String(); {
-	case code == "KeyP" && !e.Get("repeat").Truthy():
-		c.pause = true
 	case bindings[code] != 0:
 		e.Call("preventDefault")
 		c.press(code)
+	case code != "KeyP" || !e.Get("repeat").Truthy():
+		c.command = code
 	}
 }
 
@@ -79,10 +79,10 @@ func (c *controls) press(code string) {
 	c.tapped |= bindings[code]
 }
 
-// takePause reports whether the pause key was pressed since the last call.
-func (c *controls) takePause() (pressed bool) {
-	pressed, c.pause = c.pause, false
-	return pressed
+// takeCommand returns the other key that was pressed since the last call, or "".
+func (c *controls) takeCommand() (code string) {
+	code, c.command = c.command, ""
+	return code
 }
 
 // input returns the controls of one frame. bearing gives the angle, in radians,

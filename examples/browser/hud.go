@@ -27,6 +27,7 @@ type hud struct {
 	frames    int
 	rate      float64 // frames per second, smoothed
 	cancelled int
+	local     bool // the match has no server
 	offline   bool
 	refusal   string
 	refusedAt time.Time
@@ -45,8 +46,8 @@ func newHUD() *hud {
 	return h
 }
 
-func (h *hud) begin(slot int) {
-	*h = hud{shown: h.shown, slot: slot, graph: graph{canvas: newCanvas(byID("graph"))}}
+func (h *hud) begin(slot int, local bool) {
+	*h = hud{shown: h.shown, slot: slot, local: local, graph: graph{canvas: newCanvas(byID("graph"))}}
 }
 
 // changed notes a value, so that the page is laid out only for a new one.
@@ -146,7 +147,9 @@ func (h *hud) update(now float64, f *frame, stats *client.Stats, progress client
 func (h *hud) showState(f *frame, stats *client.Stats, progress client.Progress) {
 	rate, silence := int64(arena.Game.TickRate), time.Since(stats.LastHeard)
 	class, status, title, detail := "good", "in sync", "", ""
-	if stats.Desyncs > 0 {
+	if h.local {
+		status, silence = "offline", 0
+	} else if stats.Desyncs > 0 {
 		class, status = "bad", fmt.Sprintf("desyncs: %d, repairs: %d", stats.Desyncs, stats.Repairs)
 	}
 	switch round := f.Current.Round; {

@@ -23,6 +23,7 @@ type frame = client.Frame[arena.World]
 type page struct {
 	controls *controls
 	hud      *hud
+	training *training                                // nil online
 	client   *client.Client[arena.World, arena.Input] // nil between connections
 }
 
@@ -46,13 +47,17 @@ func main() {
 // tell the player, or that it should be called again at once.
 func (p *page) visit() (title, detail string, again bool) {
 	p.hud.announce("Connecting", "")
-	found := wait(func(done js.Func) { js.Global().Call("findServer", done) })
-	if problem := found.Get("problem"); problem.Truthy() {
-		return "The server is gone", problem.String(), false
+	var c *client.Client[arena.World, arena.Input]
+	var err error
+	if p.training, err = newTraining(); p.training != nil {
+		c = p.training.client
+	} else if err == nil {
+		found := wait(func(done js.Func) { js.Global().Call("findServer", done) })
+		if problem := found.Get("problem"); problem.Truthy() {
+			return "The server is gone", problem.String(), false
+		}
+		c, err = client.Dial(context.Background(), found.Get("url").String(), arena.Game, client.Config{})
 	}
-	url := found.Get("url").String()
-
-	c, err := client.Dial(context.Background(), url, arena.Game, client.Config{})
 	if err != nil {
 		return "Cannot join", err.Error(), false
 	}
@@ -93,18 +98,24 @@ func (p *page) play(c *client.Client[arena.World, arena.Input]) (started bool, e
 	hits := rollback.NewEffects(arena.Hits, rollback.All)
 	c.Watch(hits)
 	scene := newScene(c.Slot())
-	p.hud.begin(c.Slot())
-	for {
+	p.hud.begin(c.Slot(), p.training != nil)
+	for f := (frame{}); ; {
 		now := nextFrame()
-		f, err := c.Update(p.controls.input(scene.bearing))
-		if err != nil {
+		inputs := []arena.Input{p.controls.input(scene.bearing)}
+		if p.training != nil {
+			inputs = p.training.appendInputs(inputs, &f)
+		}
+		if f, err = c.UpdateAll(inputs); err != nil {
 			return started, err
 		}
-		if p.controls.takePause() {
-			if f.Paused {
-				c.Resume()
-			} else {
-				c.Pause()
+		switch code := p.controls.takeCommand(); {
+		case code == "KeyP" && f.Paused:
+			c.Resume()
+		case code == "KeyP":
+			c.Pause()
+		case p.training != nil:
+			if err := p.training.press(code); err != nil {
+				return started, err
 			}
 		}
 		if f.Current != nil {

@@ -12,6 +12,8 @@ type Runner struct {
 	Start func(Setup) (World, error)
 	// Decode returns the world of a snapshot, after checking it.
 	Decode func(setup Setup, snapshot []byte) (World, error)
+	// Migrate returns a save as this build would have written it.
+	Migrate func(*Save) (*Save, error)
 }
 
 // World is one world of a linked game. It is not safe for concurrent use.

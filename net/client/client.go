@@ -1,7 +1,7 @@
-// Package client plays or watches a match on a server.
+// Package client plays or watches a match, on a server or without one.
 //
-// A game calls [Dial] once and then [Client.Update] for every frame that it
-// draws. The client keeps the pace, predicts, rolls back, compares checksums,
+// A game calls [Dial] or [Local] once, and then [Client.Update] for every frame
+// that it draws. The client keeps the pace, predicts, rolls back, compares checksums,
 // records, and resumes its slot after a lost connection. Drawing is left to the
 // game and package view.
 package client
@@ -12,8 +12,11 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/match/bind"
+	"github.com/lockstep/lockstep/net/internal/link"
 	"github.com/lockstep/lockstep/net/internal/peer"
+	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/rollback"
 	"github.com/lockstep/lockstep/sim"
 )
@@ -22,11 +25,36 @@ import (
 // but the worlds of a [Frame] belong to the goroutine that calls Update.
 type Client[W any, I comparable] struct {
 	driver *driver
-	peer   *peer.Peer[W, I] // guarded by the driver's lock, as is the rest
+	peer   engine[W, I] // guarded by the driver's lock, as is the rest
 	events []Event
 
 	roster   Roster
 	rosterOf *peer.Roster
+}
+
+// engine plays the match: a *peer.Peer, or a *peer.Solo without a server.
+type engine[W any, I comparable] interface {
+	described
+	Update(now time.Duration, in ...I) (peer.Frame[W], error)
+	Watch(w rollback.Watcher[W])
+	Slot() int
+	Slots() []int
+	Stats() peer.Stats
+	Roster() *peer.Roster
+	Result() (r wire.Result, over bool)
+	Save() (*match.Save, error)
+
+	Send(player int, command []byte) error
+	Pause()
+	Resume()
+	SetDelay(delay, maxDelay int) error
+	SetReady(ready bool) error
+	SetProfile(player int, claimed string) error
+	SetSettings(settings []byte) error
+	SetSpeed(speed wire.Speed) error
+	Start() error
+	Say(text string, to ...int) error
+	Rematch() error
 }
 
 // Dial joins a room of the server at url, and returns when the server has given
@@ -39,16 +67,23 @@ func Dial[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I]
 }
 
 func dial[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I], cfg Config, look bool) (*Client[W, I], error) {
-	profiles, err := cfg.profiles()
+	u, err := link.ParseURL(url)
 	if err != nil {
 		return nil, err
 	}
-	d, err := newDriver(url, &cfg, g.Name)
+	d, err := newDriver(&cfg, g.Name)
 	if err != nil {
 		return nil, err
 	}
-	settings := d.peerConfig(&cfg)
-	settings.Look, settings.Lobby, settings.Profiles = look, cfg.Lobby, profiles
+	d.address = u.Address
+	if d.dialer, err = newDialer(u, &cfg); err != nil {
+		return nil, err
+	}
+	settings, err := peerConfig(d, g, &cfg, wire.MaxLocalPlayers)
+	if err != nil {
+		return nil, err
+	}
+	settings.Look = look
 	p, err := peer.New(g, settings)
 	if err != nil {
 		return nil, err

@@ -3,13 +3,18 @@ package client
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/match"
+	"github.com/lockstep/lockstep/net/internal/peer"
 	"github.com/lockstep/lockstep/net/internal/secret"
 	"github.com/lockstep/lockstep/net/internal/wire"
+	"github.com/lockstep/lockstep/sim"
 )
 
 // Config says which room to join, and how to play there. The zero value plays in
@@ -22,7 +27,7 @@ type Config struct {
 	Token string
 
 	// LocalPlayers is how many play on this machine, each in a slot of its own: by
-	// default as many as there are Profiles, or 1. The most is 8.
+	// default as many as there are Profiles, or 1. The most is 8, except in [Local].
 	LocalPlayers int
 	// Profiles are what each of them claims of itself, such as a name: up to 4 KiB, with
 	// the ticket's part. The game gets them as sim.Profile.Claimed.
@@ -44,6 +49,16 @@ type Config struct {
 	// Lobby has the room wait until every player has called [Client.SetReady], and lets
 	// a host change the settings. A server that fixes those, or Players, ignores it.
 	Lobby bool
+
+	// Load is a saved match to go on with; see [Client.Save]. It is read to its end, and
+	// may be of an earlier version of the game. It sets Slots, Seed and Settings, and Players
+	// is by default as many as it has. A server takes it only if it allows saves, and only
+	// from the first in a room. Those who come later need none.
+	Load io.Reader
+	// SavedSlots are the slots of the save that the local players want, and they take no
+	// others. By default a player gets the slot that its id had, or else one that was played on
+	// the machine that saved, or else the lowest. An id or a ticket's slot always wins.
+	SavedSlots []int
 
 	// Spectate watches the match, in a room that a player has already joined.
 	Spectate bool
@@ -86,12 +101,36 @@ type Config struct {
 }
 
 // profiles returns one for each local player.
-func (c *Config) profiles() ([]string, error) {
+func (c *Config) profiles(most int) ([]string, error) {
 	players := cmp.Or(c.LocalPlayers, max(len(c.Profiles), 1))
-	if err := wire.Within("LocalPlayers", players, max(len(c.Profiles), 1), wire.MaxLocalPlayers); err != nil {
+	if err := wire.Within("LocalPlayers", players, max(len(c.Profiles), 1), most); err != nil {
 		return nil, err
 	}
 	return append(slices.Clone(c.Profiles), make([]string, players-len(c.Profiles))...), nil
+}
+
+// peerConfig checks cfg, reads its save, and connects the hooks to a driver.
+func peerConfig[W any, I comparable](d *driver, g sim.Game[W, I], cfg *Config, mostPlayers int) (c peer.Config, err error) {
+	c = peer.Config{
+		Room: cfg.Room, Token: strings.TrimSpace(cfg.Token), Lobby: cfg.Lobby,
+		Wish:     wire.Wish{Players: cfg.Players, Slots: cfg.Slots, Ticks: cfg.Ticks, Seed: cfg.Seed, Settings: slices.Clone(cfg.Settings)},
+		Spectate: cfg.Spectate, SpectatorDelay: cfg.SpectatorDelay,
+		Lockstep: cfg.Lockstep, Window: cfg.Window, Delay: cfg.Delay, MaxDelay: cfg.MaxDelay, MaxSteps: cfg.MaxSteps,
+		KeepBytes: cfg.KeepBytes, MaxSnapshot: cfg.SnapshotSize, Timeout: cfg.Timeout,
+		Platform: match.LocalPlatform(), Go: d.background, Hooks: d.hooks(),
+	}
+	if c.Profiles, err = cfg.profiles(mostPlayers); err != nil {
+		return c, err
+	}
+	if c.SavedSlots, err = wire.Mask(cfg.SavedSlots, match.MaxSlots); err != nil {
+		return c, fmt.Errorf("SavedSlots: %w", err)
+	}
+	if cfg.Load != nil {
+		if c.Save, err = load(g, cfg.Load, cmp.Or(cfg.SnapshotSize, peer.DefaultSnapshotSize)); err != nil {
+			return c, fmt.Errorf("load: %w", err)
+		}
+	}
+	return c, nil
 }
 
 // ReadTokenFile returns the token in a text file, without a byte order mark and

@@ -40,7 +40,7 @@ func (d *driver) start(ctx context.Context, m machine) error {
 	if err != nil {
 		return public(err)
 	}
-	d.machine = m
+	d.machine, d.match, d.leave = m, m, func() { m.Leave(d.now()) }
 	d.closed, d.cancel = context.WithCancel(context.Background())
 	d.attach(pump)
 	d.loops.Go(d.poll)

@@ -15,11 +15,8 @@ import (
 )
 
 func newDialer(u link.URL, cfg *Config) (dialer, error) {
-	switch {
-	case cfg.PacketConn != nil:
+	if cfg.PacketConn != nil {
 		return nil, errors.New("a browser has no sockets: leave Config.PacketConn nil")
-	case cfg.Record != "":
-		return nil, errors.New("a browser has no folders: leave Config.Record empty, and let the server record")
 	}
 	return weblink.NewDialer(u)
 }

@@ -3,16 +3,15 @@ package client
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
-	"slices"
-	"strings"
+	"runtime"
 	"sync"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	"github.com/lockstep/lockstep/net/internal/archive"
-	"github.com/lockstep/lockstep/net/internal/link"
 	"github.com/lockstep/lockstep/net/internal/peer"
 	"github.com/lockstep/lockstep/net/internal/spool"
 	"github.com/lockstep/lockstep/net/internal/wire"
@@ -29,11 +28,16 @@ type machine interface {
 	State() peer.State
 	WantsLink() bool
 	Err() error
+	described
+}
+
+type described interface {
 	Game() match.Game
 	Setup() match.Setup
 }
 
-// driver gives a client's state machine a lock, a clock, connections and a disk.
+// driver gives a client's state machine a lock, a clock, connections and a disk. That
+// of a local match has no connections, and no goroutines but its jobs.
 type driver struct {
 	address string
 	dialer  dialer
@@ -50,7 +54,9 @@ type driver struct {
 	jobs     sync.WaitGroup // those that it starts
 
 	mu          sync.Mutex
-	machine     machine
+	match       described
+	leave       func()
+	machine     machine // nil in a local match
 	current     *attachment
 	wasWelcomed bool
 	heard       time.Duration
@@ -76,19 +82,15 @@ const (
 	pollInterval = 50 * time.Millisecond
 )
 
-func newDriver(url string, cfg *Config, game string) (*driver, error) {
-	u, err := link.ParseURL(url)
-	if err != nil {
-		return nil, err
-	}
+func newDriver(cfg *Config, game string) (*driver, error) {
 	d := &driver{
-		address: u.Address, log: spool.New(cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))), epoch: time.Now(), timeout: cmp.Or(cfg.Timeout, peer.DefaultTimeout),
+		log: spool.New(cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))), epoch: time.Now(), timeout: cmp.Or(cfg.Timeout, peer.DefaultTimeout),
 		welcomed: make(chan struct{}), wanted: make(chan struct{}, 1),
 	}
-	if d.dialer, err = newDialer(u, cfg); err != nil {
-		return nil, err
-	}
 	if cfg.Record != "" {
+		if runtime.GOOS == "js" {
+			return nil, errors.New("a browser has no folders: leave Config.Record empty, and let the server record")
+		}
 		if err := replayfile.CheckDir(cfg.Record); err != nil {
 			return nil, err
 		}
@@ -97,31 +99,25 @@ func newDriver(url string, cfg *Config, game string) (*driver, error) {
 	return d, nil
 }
 
-func (d *driver) peerConfig(cfg *Config) peer.Config {
-	c := peer.Config{
-		Room: cfg.Room, Token: strings.TrimSpace(cfg.Token),
-		Wish:     wire.Wish{Players: cfg.Players, Slots: cfg.Slots, Ticks: cfg.Ticks, Seed: cfg.Seed, Settings: slices.Clone(cfg.Settings)},
-		Spectate: cfg.Spectate, SpectatorDelay: cfg.SpectatorDelay,
-		Lockstep: cfg.Lockstep, Window: cfg.Window, Delay: cfg.Delay, MaxDelay: cfg.MaxDelay, MaxSteps: cfg.MaxSteps,
-		KeepBytes: cfg.KeepBytes, MaxSnapshot: cfg.SnapshotSize, Timeout: cfg.Timeout,
-		Platform: match.LocalPlatform(),
-		Go: func(work, done func()) {
-			d.jobs.Go(func() {
-				work()
-				d.do(done)
-			})
-		},
+// background is the machine's wire.Go.
+func (d *driver) background(work, done func()) {
+	d.jobs.Go(func() {
+		work()
+		d.do(done)
+	})
+}
+
+func (d *driver) hooks() peer.Hooks {
+	if d.files == nil {
+		return peer.Hooks{}
 	}
-	if d.files != nil {
-		c.Hooks = peer.Hooks{
-			Begin:    func(tick int64, snapshot []byte) { d.files.Begin(d.machine.Game(), d.machine.Setup(), tick, snapshot) },
-			Record:   d.files.Tick,
-			Keyframe: d.files.Keyframe,
-			Report:   d.files.Report,
-			Rematch:  d.files.NextMatch,
-		}
+	return peer.Hooks{
+		Begin:    func(tick int64, snapshot []byte) { d.files.Begin(d.match.Game(), d.match.Setup(), tick, snapshot) },
+		Record:   d.files.Tick,
+		Keyframe: d.files.Keyframe,
+		Report:   d.files.Report,
+		Rematch:  d.files.NextMatch,
 	}
-	return c
 }
 
 func (d *driver) now() time.Duration { return time.Since(d.epoch) }
@@ -135,6 +131,9 @@ func (d *driver) lock() {
 // unlock wakes whoever waits for the state that the machine is now in.
 func (d *driver) unlock() {
 	defer d.mu.Unlock()
+	if d.machine == nil {
+		return
+	}
 	switch state := d.machine.State(); {
 	case state == peer.Closed:
 		d.cancel()
@@ -206,7 +205,7 @@ func (d *driver) poll() {
 }
 
 func (d *driver) close() error {
-	d.do(func() { d.machine.Leave(d.now()) })
+	d.do(d.leave)
 	d.loops.Wait()
 	d.jobs.Wait()
 	defer d.log.Flush()

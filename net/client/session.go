@@ -146,7 +146,7 @@ func (c *Client[W, I]) SetSettings(settings []byte) error {
 func (c *Client[W, I]) Start() error { return c.ask(c.peer.Start) }
 
 // SetSpeed has the match run at 0.25 to 4 times its tick rate. The ticks themselves stay
-// the same. It is for the host.
+// the same. It is for the host. A local match takes any speed from 0 to 1,000, in hundredths.
 func (c *Client[W, I]) SetSpeed(speed float64) error {
 	return c.ask(func() error { return c.peer.SetSpeed(wire.SpeedOf(speed)) })
 }

@@ -143,7 +143,7 @@ func (r *run[W, I]) judgeCommands() error {
 	senders := make([]sender, len(r.clients))
 	var holders [match.MaxSlots]*sender
 	tenures := r.tenures
-	for i := range r.recorded {
+	for i := int(r.first); i < len(r.recorded); i++ {
 		t := &r.recorded[i].tick
 		for ; len(tenures) > 0 && tenures[0].from == t.Number; tenures = tenures[1:] {
 			c := tenures[0].client

@@ -28,14 +28,14 @@ func (r *run[W, I]) judgeProgress(misled bool) error {
 		case stats.Err != nil:
 		case !stats.Finished:
 			return fmt.Errorf("client %d is stuck after tick %d", c.index, stats.Verified)
-		case r.result.Outcome == wire.Abandoned && r.result.Tick > 0 && stats.Slot >= 0:
+		case r.result.Outcome == wire.Abandoned && r.result.Tick > r.first && stats.Slot >= 0:
 			return fmt.Errorf("the match was abandoned on tick %d with client %d still in it", r.result.Tick, c.index)
 		case c.skipped() > 0 && !misled && !c.mayLoseItsPlace():
 			return fmt.Errorf("client %d skipped %d ticks, though it was never gone for long", c.index, c.skipped())
 		}
 	}
-	if len(r.recorded) > 0 && !r.forced {
-		if n := bits.OnesCount64(r.recorded[0].tick.Joined); n < r.rules.Players {
+	if len(r.recorded) > int(r.first) && !r.forced {
+		if n := bits.OnesCount64(r.recorded[r.first].tick.Present); n < r.rules.Players {
 			return fmt.Errorf("the match started with %d of %d players", n, r.rules.Players)
 		}
 	}
@@ -84,7 +84,7 @@ func (r *run[W, I]) excused(c *Control[W, I], err error, misled bool) bool {
 		return c.health.cutOff.longest > peer.DefaultTimeout-c.path.link.recovery() || !c.admitted && c.health.absent.to > 0
 	case wire.Gone:
 		// One that came too late to get a world has waited no longer than the watchdog allows.
-		return c.mayLoseItsPlace() || c.unsupplied || c.again && r.result.Tick > 0 || c.frame.Current == nil && c.lastPhase >= wire.Settling && (r.result.Tick > 0 || !c.admitted)
+		return c.mayLoseItsPlace() || c.unsupplied || c.again && r.result.Tick > r.first || c.frame.Current == nil && c.lastPhase >= wire.Settling && (r.result.Tick > r.first || !c.admitted)
 	case wire.Diverged:
 		return misled
 	case wire.Limit:

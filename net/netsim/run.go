@@ -36,6 +36,7 @@ type run[W any, I comparable] struct {
 
 	// For tests.
 	onCue           []*Control[W, I] // these start when the test says
+	first           int64            // the tick of the save that the match goes on from; recorded begins with those before
 	onlyV1          bool             // the server speaks only version 1 of the protocol
 	refereePatience time.Duration    // for which the referee may keep everyone waiting
 
@@ -135,6 +136,9 @@ func (r *run[W, I]) event(e room.Event) {
 	var holder *Control[W, I]
 	if index, err := strconv.Atoi(e.Player); err == nil {
 		holder = r.clients[index]
+	}
+	if holder == nil && (e.Kind == room.Left || e.Kind == room.Dropped) {
+		return // a player of the save, who has not come
 	}
 	if e.Kind == room.Joined {
 		r.tenures = append(r.tenures, tenure[W, I]{holder, e.Slot, e.Tick})

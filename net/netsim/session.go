@@ -74,7 +74,7 @@ func (r *run[W, I]) rematch() {
 		r.watchdog.err = err
 	}
 	r.earlier = append(r.earlier, r.outcome())
-	r.recorded, r.tenures, r.reports, r.result, r.forced = nil, nil, nil, nil, false
+	r.recorded, r.tenures, r.reports, r.result, r.forced, r.first = nil, nil, nil, nil, false, 0
 	r.watchdog.forget()
 	for _, c := range r.clients {
 		c.retired = c.retired || c.started && c.ended()

@@ -88,6 +88,9 @@ func (r *run[W, I]) judgeProfiles() error {
 		if t.from > int64(len(r.recorded)) {
 			break
 		}
+		if r.recorded[t.from-1].tick.Joined>>t.slot&1 == 0 {
+			continue // the game has met it before the save
+		}
 		var got match.Profile
 		if late := r.recorded[t.from-1].tick.Profiles; late != nil {
 			got = late[t.slot]

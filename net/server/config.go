@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -118,6 +119,14 @@ type RoomConfig struct {
 	// Settings are the game's own, up to 16 KiB.
 	Settings []byte
 
+	// Save is a saved match to go on with, as a client or [Server.Save] wrote it. It sets
+	// Slots, Seed and Settings, and Players is by default as many as it has. One of an
+	// earlier version of the game needs a referee, which migrates it.
+	Save []byte
+	// AllowSaves lets the first player in a room bring a save. Its world is whatever that
+	// player likes, so the result says so, in [Result.Origin].
+	AllowSaves bool
+
 	// Lobby has the room wait until every player says that it is ready. The one who has
 	// been there longest is the host, and can change the settings and the speed, or start
 	// with slots empty. If Players and Settings are zero, the first player can ask for it,
@@ -179,6 +188,8 @@ type RoomConfig struct {
 	// Hold is how long a dropped player's slot is kept, not counting pauses: by
 	// default 30 s.
 	Hold time.Duration
+
+	saved *match.Save // what Save holds, once it has been checked
 }
 
 // Policy says what a room does about a late input.
@@ -321,7 +332,17 @@ func (c *RoomConfig) check(l *Limits) error {
 	if c.Timeout > link.IdleTimeout {
 		return fmt.Errorf("the timeout is %v; use at most %v", c.Timeout, link.IdleTimeout)
 	}
-	return c.rules(l, wire.Wish{}).Check()
+	if len(c.Save) > 0 {
+		var err error
+		if c.saved, err = replayfile.ReadSave(bytes.NewReader(c.Save), l.SnapshotSize); err != nil {
+			return fmt.Errorf("Save: %w", err)
+		}
+	}
+	rules := c.rules(l, wire.Wish{})
+	if err := c.startFromOwn(&rules); err != nil {
+		return err
+	}
+	return rules.Check()
 }
 
 // rules returns the state machine's form of c, with its gaps filled by a wish.

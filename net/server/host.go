@@ -28,6 +28,7 @@ type host struct {
 	over    atomic.Bool    // takes no new clients
 	turns   atomic.Uint64  // odd while do holds mu, for the watchdog
 	wake    chan struct{}
+	gone    chan struct{} // closed when the machine has been called for the last time
 
 	mu             sync.Mutex
 	machine        *room.Room // nil until the first player has said which game it is
@@ -52,6 +53,7 @@ func newHost(s *Server, name string, c RoomConfig, created bool) *host {
 	h := &host{
 		server: s, name: name, config: c, created: created, log: log,
 		wake:        make(chan struct{}, 1),
+		gone:        make(chan struct{}),
 		due:         s.now() + cmp.Or(c.StartTimeout, 10*time.Minute),
 		connections: map[*connection]struct{}{},
 		secrets:     map[wire.Secret]struct{}{},
@@ -76,6 +78,7 @@ func (h *host) run() {
 		case <-h.wake:
 		}
 	}
+	close(h.gone)
 	h.server.metrics.count(&h.counted, room.Stats{})
 	h.server.forget(h.secrets)
 	h.report()
@@ -210,7 +213,7 @@ func (h *host) join(link wire.Link, hello *wire.Hello, a room.Admission) (c *con
 		switch {
 		case h.over.Load():
 			err = errOver
-		case h.machine != nil && (hello.Spectate || !h.machine.Forsaken(&hello.Game)):
+		case h.machine != nil && (hello.Spectate || !h.machine.Forsaken(hello)):
 			c, err = h.connect(link, hello, a)
 		case hello.Spectate:
 			err = wire.Errorf(wire.Gone, "no player has joined the room yet")
@@ -258,6 +261,11 @@ func (h *host) newMachine(hello *wire.Hello) (m *room.Room, err error) {
 		c.Game = c.Referee.Game // with a schema that no client made up
 	}
 	c.Setup.Seed = cmp.Or(c.Setup.Seed, rand.Uint64())
+	if err := h.config.startFrom(&c, hello); err != nil {
+		return nil, err
+	}
+	c.TagKey, c.ShareTags = server.TokenKey, len(server.TokenKey) > 0 || c.ShareIDs || h.config.AllowSaves || c.Origin.Tick > 0
+	c.Origin.Strict = c.Origin.World != nil && (server.takesTokens() || server.Admit != nil)
 	c.KeepEmpty = h.created
 	c.ShareReports = server.Record == ""
 	c.Maps = hello.Uses.Has(wire.Maps)
@@ -269,8 +277,9 @@ func (h *host) newMachine(hello *wire.Hello) (m *room.Room, err error) {
 	c.Go = h.background
 	c.Hooks = room.Hooks{
 		Started: func() {
-			h.match.started = true
-			h.match.files.Begin(m.Game(), m.Setup(), 0, nil)
+			first, snapshot, brought := m.First()
+			h.match.started, h.match.first, h.match.brought = true, first, brought
+			h.match.files.Begin(m.Game(), m.Setup(), first, snapshot)
 			h.log.Info("match started", "game", c.Game.Name, "version", c.Game.Version, "slots", m.Setup().Slots, "refereed", c.Referee != nil)
 		},
 		Event: h.event,

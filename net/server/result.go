@@ -17,6 +17,9 @@ type Result struct {
 	// Outcome says why it ended, and Reason may add to that.
 	Outcome Outcome
 	Reason  string
+	// Origin says where its first world came from, and FirstTick is that world's: 0, or the save's.
+	Origin    Origin
+	FirstTick int64
 	// Ticks is its last tick.
 	Ticks int64
 	// Agreed is the newest tick whose checksum was agreed, and Checksum is that
@@ -44,6 +47,16 @@ type Result struct {
 	// without a referee, and is neither in the result's file nor posted.
 	Snapshot []byte `json:"-"`
 }
+
+// Origin says where a match's first world came from.
+type Origin string
+
+// The origins.
+const (
+	OriginNew        Origin = "new"         // the game's Init
+	OriginServerSave Origin = "server_save" // [RoomConfig.Save]
+	OriginClientSave Origin = "client_save" // a player, who could have put anything in it
+)
 
 // PlayerResult is one player's stay in a slot.
 type PlayerResult struct {
@@ -97,6 +110,8 @@ const (
 type record struct {
 	files             *archive.Archive
 	started, reported bool
+	first             int64 // the tick of its save
+	brought           bool  // by a client
 	summary           room.Summary
 }
 
@@ -128,9 +143,15 @@ func (m *record) result(name string, recordError error) Result {
 	end := &m.summary
 	r := Result{
 		Match: rand.Text(), Room: name, Outcome: Outcome(end.Outcome.String()), Reason: end.Reason,
-		Ticks: end.Tick, Agreed: end.Agreed, Checksum: end.Checksum,
+		Origin: OriginNew, FirstTick: m.first, Ticks: end.Tick, Agreed: end.Agreed, Checksum: end.Checksum,
 		Replay: m.files.Replay(), RecordError: recordError,
 		World: end.Fields, Basis: Basis(end.Basis), Witnesses: end.Witnesses, Snapshot: end.Snapshot,
+	}
+	switch {
+	case m.brought:
+		r.Origin = OriginClientSave
+	case m.first > 0:
+		r.Origin = OriginServerSave
 	}
 	for _, d := range end.Desyncs {
 		r.Desyncs = append(r.Desyncs, Desync{Tick: d.Tick, Slots: d.Slots, Report: m.files.ReportOf(d.Tick)})

@@ -15,12 +15,14 @@ import (
 // resultJSON is a result as it is saved and posted. It is not Result's own
 // encoding, which programs that marshal a Result already depend on.
 type resultJSON struct {
-	Match   string  `json:"match"`
-	Room    string  `json:"room"`
-	Outcome Outcome `json:"outcome"`
-	Reason  string  `json:"reason"`
-	Ticks   int64   `json:"ticks"`
-	Agreed  int64   `json:"agreed"`
+	Match     string  `json:"match"`
+	Room      string  `json:"room"`
+	Outcome   Outcome `json:"outcome"`
+	Reason    string  `json:"reason"`
+	Origin    Origin  `json:"origin"`
+	FirstTick int64   `json:"first_tick"`
+	Ticks     int64   `json:"ticks"`
+	Agreed    int64   `json:"agreed"`
 	// Checksum is hex, since many readers round a number of 64 bits.
 	Checksum  string          `json:"checksum"`
 	Players   []playerJSON    `json:"players"`
@@ -48,7 +50,7 @@ type desyncJSON struct {
 // encode returns one line, in which a list is never null.
 func (r *Result) encode() ([]byte, error) {
 	j := resultJSON{
-		Match: r.Match, Room: r.Room, Outcome: r.Outcome, Reason: r.Reason,
+		Match: r.Match, Room: r.Room, Outcome: r.Outcome, Reason: r.Reason, Origin: r.Origin, FirstTick: r.FirstTick,
 		Ticks: r.Ticks, Agreed: r.Agreed, Checksum: fmt.Sprintf("%016x", r.Checksum),
 		Players: []playerJSON{}, World: r.World, Basis: r.Basis, Witnesses: r.Witnesses,
 		Desyncs: []desyncJSON{}, Replay: fileName(r.Replay),
@@ -79,7 +81,7 @@ func decodeResult(body []byte) (Result, error) {
 		return Result{}, errors.New("the body is not a result: it needs a match and a checksum")
 	}
 	r := Result{
-		Match: j.Match, Room: j.Room, Outcome: j.Outcome, Reason: j.Reason,
+		Match: j.Match, Room: j.Room, Outcome: j.Outcome, Reason: j.Reason, Origin: j.Origin, FirstTick: j.FirstTick,
 		Ticks: j.Ticks, Agreed: j.Agreed, Checksum: checksum,
 		Basis: j.Basis, Witnesses: j.Witnesses, Replay: j.Replay,
 	}

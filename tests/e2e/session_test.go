@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -28,4 +29,22 @@ func TestCouchBotsPlayTwoMatchesOnOneConnection(t *testing.T) {
 
 	wantAll(t, refused.finish(2), "Joined in slot 0 and slot 1 and slot 2.", "No desync in 10 ticks.")
 	wantAll(t, refused.stderr.String(), "after match 1 of 2: the room allows no rematch")
+}
+
+func TestBotsSaveAndGoOnWithANewServer(t *testing.T) {
+	parallel(t)
+	dir := t.TempDir()
+	save := filepath.Join(dir, "monday.save")
+	before := parse(t, run(t, 0, "client", "bot", serve(t), "--local-players", "2", "--ticks", "30", "--save", save, "--json")).agreed(t, 2, 30, 0)
+
+	url := serve(t, "--allow-saves")
+	first := command(t, "client", "bot", url, "--load", save, "--ticks", "60", "--record", dir).start()
+	eventually(t, "the first bot to join", func() bool { return strings.Contains(first.stdout.String(), "Joined in slot 0.") })
+	after := parse(t, run(t, 0, "client", "bot", url, "--json")).agreed(t, 1, 60, 0)
+	wantAll(t, first.finish(0), after)
+	replays, _ := filepath.Glob(filepath.Join(dir, "*.replay"))
+	wantAll(t, run(t, 0, "lockstep", append([]string{"replay", "verify"}, replays...)...), after)
+	if before == after {
+		t.Errorf("the world stayed at %s", before)
+	}
 }

@@ -3,7 +3,9 @@ package durable
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
+	"io"
 	"os"
 	"syscall"
 )
@@ -16,4 +18,19 @@ func Close(f *os.File) error {
 		err = nil
 	}
 	return cmp.Or(err, f.Close())
+}
+
+// Replace makes the file at path hold what write writes, or else leaves it as it was.
+func Replace(path string, write func(io.Writer) error) error {
+	f, err := os.OpenFile(path+"."+rand.Text()[:8]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if err = cmp.Or(write(f), Close(f)); err == nil {
+		err = os.Rename(f.Name(), path)
+	}
+	if err != nil {
+		os.Remove(f.Name())
+	}
+	return err
 }

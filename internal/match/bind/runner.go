@@ -29,7 +29,8 @@ func Game[W any, I comparable](g sim.Game[W, I]) (*match.Runner, error) {
 		return nil, fmt.Errorf("the names and types of the world's fields take %d bytes, and the limit is %d; use arrays for repeated fields",
 			len(game.Schema), match.MaxSchemaSize)
 	}
-	return &match.Runner{Game: game, Load: l.load, Start: l.start, Decode: l.decode}, nil
+	migrate := func(s *match.Save) (*match.Save, error) { return Migrate(g, s) }
+	return &match.Runner{Game: game, Load: l.load, Start: l.start, Decode: l.decode, Migrate: migrate}, nil
 }
 
 type linked[W any, I comparable] struct {

@@ -70,6 +70,9 @@ func (b *Bot) Stats() client.Stats { return b.client.Stats() }
 // Progress returns how far the bot is with joining. Any goroutine may call it.
 func (b *Bot) Progress() client.Progress { return b.client.Progress() }
 
+// SaveFile saves the bot's newest confirmed world, also after Close.
+func (b *Bot) SaveFile(path string) error { return b.client.SaveFile(path) }
+
 // Socket returns the bot's end of its link, or nil if it has none.
 func (b *Bot) Socket() *impair.Conn { return b.socket }
 

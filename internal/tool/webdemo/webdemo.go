@@ -82,6 +82,16 @@ func Start(ctx context.Context, l net.Listener, page Page, cfg Config) (*Demo, e
 	return d, nil
 }
 
+// ServeOffline serves page on l with no game server, until ctx ends. It first calls ready
+// with the address at which the page plays against bots of its own.
+func ServeOffline(ctx context.Context, l net.Listener, page Page, cfg Config, ready func(url string)) error {
+	web := &http.Server{Handler: page.handler(nil), ReadHeaderTimeout: 10 * time.Second}
+	go web.Serve(l)
+	ready(fmt.Sprintf("http://%s/?offline&bots=%d&entities=%d", l.Addr(), cfg.Bots, cfg.Entities))
+	<-ctx.Done()
+	return web.Close()
+}
+
 // URL returns the page's address.
 func (d *Demo) URL() string { return d.url }
 
@@ -101,10 +111,12 @@ func (d *Demo) Close() (bots.Outcome, error) {
 
 func (p Page) handler(serverURL func() string) http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /server.txt", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
-		io.WriteString(w, serverURL()+"\n")
-	})
+	if serverURL != nil {
+		mux.HandleFunc("GET /server.txt", func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Cache-Control", "no-store")
+			io.WriteString(w, serverURL()+"\n")
+		})
+	}
 	for name, content := range p {
 		mux.HandleFunc("GET /"+strings.Replace(name, "index.html", "{$}", 1), func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Cache-Control", "no-store") // the next run may be of other code

@@ -3,12 +3,11 @@ package archive
 import (
 	"cmp"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 	"strings"
 
 	"github.com/lockstep/lockstep/internal/base/durable"
-	"github.com/lockstep/lockstep/internal/replay/replayfile"
 )
 
 // SaveResult writes a match's result beside its replay, or in dir under the
@@ -16,16 +15,11 @@ import (
 // program may collect them while the server runs.
 func SaveResult(dir, replay, id string, body []byte) (path string, err error) {
 	path = cmp.Or(strings.TrimSuffix(replay, filepath.Ext(replay)), filepath.Join(dir, id)) + ".result.json"
-	f, err := replayfile.CreateNew(path + ".tmp")
+	err = durable.Replace(path, func(w io.Writer) error {
+		_, err := w.Write(body)
+		return err
+	})
 	if err != nil {
-		return "", fmt.Errorf("recording: %w", err)
-	}
-	_, err = f.Write(body)
-	if err = cmp.Or(err, durable.Close(f)); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		os.Remove(f.Name())
 		return "", fmt.Errorf("recording: %w", err)
 	}
 	return path, nil

@@ -161,12 +161,9 @@ func (p *Peer[W, I]) SetSpeed(speed wire.Speed) error {
 
 // Say sends a message to the players in some slots, or to everyone for none.
 func (p *Peer[W, I]) Say(text string, to ...int) error {
-	var slots uint64
-	for _, slot := range to {
-		if err := wire.Within("the slot", slot, 0, p.welcome.Setup.Slots-1); err != nil {
-			return err
-		}
-		slots |= 1 << slot
+	slots, err := wire.Mask(to, p.welcome.Setup.Slots)
+	if err != nil {
+		return err
 	}
 	return p.ask(wire.Messages, wire.Ask{For: wire.ToSay, Number: slots, Text: text}, wire.MaxSay)
 }

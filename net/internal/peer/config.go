@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"strings"
 	"time"
 
@@ -22,6 +23,9 @@ type Config struct {
 	Look           bool     // only get the roster
 	Lobby          bool     // wish for a room with a lobby
 	Profiles       []string // what each local player claims [one player, who claims nothing]
+
+	Save       *match.Save // of this very game, to start from; it sets the wish's seed, slots and settings
+	SavedSlots uint64      // that the client insists on
 
 	Lockstep bool // predict nothing; spectators never do
 	Window   int  // ticks that may be predicted [32]
@@ -45,7 +49,7 @@ type Config struct {
 // Hooks let the driver record. Any may be nil, and none may call the peer.
 type Hooks struct {
 	// Begin says that the ticks for Record follow this one: tick 0 without a
-	// snapshot, or that of a join or a repair.
+	// snapshot, or that of a save, a join or a repair.
 	Begin func(tick int64, snapshot []byte)
 	// Record gets each verified tick with this peer's own checksum.
 	Record func(t *match.Tick, checksum uint64, agreed bool)
@@ -57,8 +61,11 @@ type Hooks struct {
 	Rematch func()
 }
 
-// DefaultTimeout is that of Config.Timeout.
-const DefaultTimeout = 15 * time.Second
+// The defaults that a driver needs too.
+const (
+	DefaultTimeout      = 15 * time.Second
+	DefaultSnapshotSize = 64 << 20
+)
 
 const (
 	maxWindow = 256
@@ -73,18 +80,21 @@ func (c Config) withDefaults(rate int) Config {
 	} else if len(c.Profiles) == 0 {
 		c.Profiles = []string{""}
 	}
+	if s := c.Save; s != nil {
+		c.Wish.Seed, c.Wish.Slots, c.Wish.Settings = s.Setup.Seed, s.Setup.Slots, s.Setup.Settings
+	}
 	c.Window = cmp.Or(c.Window, 32)
 	if c.Lockstep {
 		c.Window = 0
 	}
 	c.MaxSteps = cmp.Or(c.MaxSteps, max(rate/4, 4))
-	c.MaxSnapshot = cmp.Or(c.MaxSnapshot, 64<<20)
+	c.MaxSnapshot = cmp.Or(c.MaxSnapshot, DefaultSnapshotSize)
 	c.Timeout = cmp.Or(c.Timeout, DefaultTimeout)
 	c.Platform = cmp.Or(c.Platform, match.LocalPlatform())
 	return c
 }
 
-func (c *Config) check() error {
+func (c *Config) check(mostPlayers int) error {
 	if c.Go == nil {
 		return errors.New("a peer needs Config.Go")
 	}
@@ -94,7 +104,8 @@ func (c *Config) check() error {
 		}
 	}
 	return cmp.Or(
-		wire.Within("LocalPlayers", len(c.Profiles), 0, wire.MaxLocalPlayers),
+		wire.Within("LocalPlayers", len(c.Profiles), 0, mostPlayers),
+		c.checkSave(),
 		checkDelay(c.Delay, c.MaxDelay),
 		wire.Within("the length of the room's name", len(c.Room), 0, wire.MaxRoomName),
 		wire.Within("the length of the token", len(c.Token), 0, wire.MaxToken),
@@ -111,11 +122,31 @@ func (c *Config) check() error {
 	)
 }
 
+func (c *Config) checkSave() error {
+	s := c.Save
+	switch {
+	case c.SavedSlots != 0 && bits.OnesCount64(c.SavedSlots) != len(c.Profiles):
+		return fmt.Errorf("SavedSlots has %d slots, for %d local players", bits.OnesCount64(c.SavedSlots), len(c.Profiles))
+	case s == nil:
+		return nil
+	case c.Spectate:
+		return errors.New("a spectator cannot bring a save")
+	case c.Wish.Ticks > 0 && c.Wish.Ticks <= s.Tick:
+		return fmt.Errorf("the save is of tick %d, and Ticks, the last tick of the match, is %d", s.Tick, c.Wish.Ticks)
+	case c.SavedSlots>>s.Setup.Slots != 0:
+		return fmt.Errorf("SavedSlots is %v, and the save has %d slots", wire.Slots(c.SavedSlots), s.Setup.Slots)
+	case max(len(c.Profiles), c.Wish.Players) > s.Setup.Slots:
+		return fmt.Errorf("the save has %d slots, too few for %d players", s.Setup.Slots, max(len(c.Profiles), c.Wish.Players))
+	}
+	_, err := wire.Describe(s)
+	return err
+}
+
 // uses returns the features that the client cannot do without.
 func (c *Config) uses(runner *match.Runner) (features wire.Features) {
 	for feature, used := range map[wire.Features]bool{
 		wire.Lobbies: c.Lobby || c.Look, wire.Maps: runner.Load != nil, wire.Couch: len(c.Profiles) > 1,
-		wire.Profiles: strings.Join(c.Profiles, "") != "",
+		wire.Profiles: strings.Join(c.Profiles, "") != "", wire.Saves: c.Save != nil || c.SavedSlots != 0,
 	} {
 		if used {
 			features |= feature

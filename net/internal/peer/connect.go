@@ -6,7 +6,6 @@ import (
 	"math/bits"
 	"time"
 
-	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
@@ -49,9 +48,14 @@ func (p *Peer[W, I]) Connect(now time.Duration, link wire.Link) {
 		l.heard(0)
 	}
 	l.open(link)
+	var saved wire.Saved
+	if c.Save != nil {
+		saved, _ = wire.Describe(c.Save) // New has checked it
+	}
 	l.send(&wire.Hello{
 		Game: p.runner.Game, Platform: c.Platform, Room: c.Room, Token: c.Token, Wish: c.Wish, Features: wire.AllFeatures,
 		Uses: c.uses(p.runner), Look: c.Look, Profiles: c.Profiles, Match: p.welcome.Match,
+		Saved: saved, Wanted: c.wanted(), Insists: c.SavedSlots != 0,
 		Spectate: c.Spectate, Delay: c.SpectatorDelay, Reports: c.Hooks.Report != nil,
 		Secret: p.welcome.Secret, Confirmed: p.stream.tick.Number, Checked: p.checksums.rewind(),
 	})
@@ -77,7 +81,7 @@ func (p *Peer[W, I]) takeWelcome(w *wire.Welcome) *wire.Error {
 	if l.state == Connecting {
 		l.welcomed()
 		p.fences, p.asks.sent = [...]int64{w.Match, w.Match, w.Match}, 0
-		p.lobby.profiles, p.lobby.toldLoaded, p.lobby.ping = make([]match.Profile, w.Setup.Slots), 0, 0
+		p.lobby.seated, p.lobby.toldLoaded, p.lobby.ping = make([]wire.Seated, w.Setup.Slots), 0, 0
 		if p.joined {
 			p.stats.Reconnects++
 			p.news.tell(Reconnected, p.stream.tick.Number, w.Slot)
@@ -117,6 +121,7 @@ func (p *Peer[W, I]) enterMatch() {
 	}
 	p.slots, p.news.roster = p.Slots(), nil
 	p.news.skip()
+	p.cast.restart(&p.stream.tick)
 	p.stats.Tick, p.stats.Verified, p.stats.Checksum = 0, 0, 0
 }
 

@@ -1,6 +1,7 @@
 package peer
 
 import (
+	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/world/state"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
@@ -15,6 +16,7 @@ type latch struct {
 	previous wire.Input // of the frame before
 	earlier  wire.Input // what each field was before it took its current value
 	missed   wire.Input // a value that came and went between two ticks
+	buf      wire.Input
 }
 
 // field is what changes as one value: a scalar, one bit of an integer that is
@@ -86,6 +88,18 @@ func (l *latch) frame(input []byte) {
 		}
 		f.taken = false
 		f.copy(&l.earlier, old)
+	}
+}
+
+// feed gives each local player's latch its input of a drawn frame. Those left out are zero.
+func feed[I comparable](latches []latch, codec *bind.Codec[I], in []I) {
+	for i := range latches {
+		var input I
+		if i < len(in) {
+			input = in[i]
+		}
+		l := &latches[i]
+		l.frame(codec.AppendInput(l.buf[:0], input))
 	}
 }
 

@@ -2,7 +2,6 @@ package peer
 
 import (
 	"cmp"
-	"fmt"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -18,14 +17,9 @@ type Roster struct {
 
 // lobby is what the client knows of the room outside its ticks.
 type lobby struct {
-	roster   *Roster // never changed once it is there
-	profiles []match.Profile
-
-	// The game's data is of this edition of the settings, or is being loaded for it, or cannot be.
-	data                    match.Data
-	loaded, loading, failed int64
-	failure                 error
-	toldLoaded              int64 // on this link
+	roster     *Roster       // never changed once it is there
+	seated     []wire.Seated // by slot
+	toldLoaded int64         // the edition whose data the room has heard of, on this link
 
 	ping   int
 	pingAt time.Duration
@@ -38,20 +32,25 @@ func (p *Peer[W, I]) Roster() *Roster { return p.lobby.roster }
 func (p *Peer[W, I]) Slots() []int { return wire.Slots(p.welcome.Slots) }
 
 func (p *Peer[W, I]) takeSeated(m *wire.Seated) *wire.Error {
-	if m.Slot >= len(p.lobby.profiles) {
-		return wire.Errorf(wire.Protocol, "a profile for slot %d of %d", m.Slot, len(p.lobby.profiles))
+	if m.Slot >= len(p.lobby.seated) {
+		return wire.Errorf(wire.Protocol, "a profile for slot %d of %d", m.Slot, len(p.lobby.seated))
 	}
-	p.lobby.profiles[m.Slot] = m.Profile
+	p.lobby.seated[m.Slot] = *m
 	return nil
 }
 
 // takeRoster ends an update, of which the settings and profiles have come before.
 func (p *Peer[W, I]) takeRoster(m *wire.Roster) *wire.Error {
 	l := &p.lobby
-	if len(m.Seats) != len(l.profiles) {
-		return wire.Errorf(wire.Protocol, "a roster of %d seats, for %d slots", len(m.Seats), len(l.profiles))
+	if len(m.Seats) != len(l.seated) {
+		return wire.Errorf(wire.Protocol, "a roster of %d seats, for %d slots", len(m.Seats), len(l.seated))
 	}
+	profiles := make([]match.Profile, len(m.Seats))
 	for slot, seat := range m.Seats {
+		profiles[slot] = l.seated[slot].Profile
+		if seat.State != wire.Free && m.Departed>>slot&1 == 0 {
+			p.cast.who[slot] = l.seated[slot]
+		}
 		switch was := l.roster != nil && l.roster.Seats[slot].Lagging; {
 		case seat.Lagging && !was:
 			p.news.tell(Lagging, m.Tick, slot)
@@ -59,7 +58,7 @@ func (p *Peer[W, I]) takeRoster(m *wire.Roster) *wire.Error {
 			p.news.tell(Recovered, m.Tick, slot)
 		}
 	}
-	l.roster = &Roster{*m, append([]match.Profile(nil), l.profiles...), p.welcome.Setup.Settings}
+	l.roster = &Roster{*m, profiles, p.welcome.Setup.Settings}
 	p.news.roster = m
 	return nil
 }
@@ -70,7 +69,7 @@ func (p *Peer[W, I]) takeStart(m *wire.Start) *wire.Error {
 	}
 	if p.start == nil {
 		p.start = m
-		if m.Profiles != nil {
+		if m.Profiles != nil && p.welcome.First == 0 {
 			p.session = nil // Init has run without them
 		}
 	}
@@ -84,46 +83,34 @@ func (p *Peer[W, I]) Setup() match.Setup {
 		s.Profiles, s.DataHash = p.start.Profiles, p.start.DataHash
 	}
 	if p.prepared() {
-		s.Data = p.lobby.data
+		s.Data = p.data.data
 	}
 	return s
 }
 
 // prepared reports whether the game has its data for the room's settings.
-func (p *Peer[W, I]) prepared() bool {
-	return p.runner.Load == nil || p.lobby.loaded == p.welcome.Edition
-}
+func (p *Peer[W, I]) prepared() bool { return p.data.has(p.welcome.Edition) }
 
-// prepare has the game's data loaded on another goroutine, since a map may take longer
-// than the room waits for a datagram, and then tells the room its hash.
+// prepare has the game's data loaded, and then tells the room its hash.
 func (p *Peer[W, I]) prepare() {
-	l, edition, settings := &p.lobby, p.welcome.Edition, p.welcome.Setup.Settings
+	d, edition := &p.data, p.welcome.Edition
 	switch {
-	case p.runner.Load == nil || p.config.Look || l.loading != 0:
-	case l.failed == edition:
+	case d.load == nil || p.config.Look:
+	case d.failed == edition:
 		// In a lobby the host may choose again.
 		if (!p.welcome.Lobby || p.start != nil) && p.parting == staying {
-			p.err = cmp.Or(p.err, l.failure)
+			p.err = cmp.Or(p.err, d.failure)
 			p.parting, p.partingAt = packing, p.line.awake
 		}
-	case l.loaded != edition:
-		l.loading = edition
-		var data match.Data
-		var err error
-		p.config.Go(func() { data, err = p.runner.Load(settings) }, func() {
-			l.loading = 0
-			if err == nil {
-				l.data, l.loaded = data, edition
-				return
-			}
-			l.failed, l.failure = edition, fmt.Errorf("cannot load the game's data: %w", err)
+	case d.loaded != edition:
+		d.want(edition, p.welcome.Setup.Settings, func() {
 			if p.welcome.Lobby && edition == p.welcome.Edition {
-				p.news.refuse(0, p.welcome.Slot, wire.Reason(l.failure.Error()))
+				p.news.refuse(0, p.welcome.Slot, wire.Reason(d.failure.Error()))
 			}
 		})
-	case l.toldLoaded != edition:
-		l.toldLoaded = edition
-		p.line.send(&wire.Prepared{Edition: edition, Hash: l.data.Hash})
+	case p.lobby.toldLoaded != edition:
+		p.lobby.toldLoaded = edition
+		p.line.send(&wire.Prepared{Edition: edition, Hash: d.data.Hash})
 	}
 }
 

@@ -101,8 +101,7 @@ func (n *news) tick(t *match.Tick, by int) {
 // foretell tells what the roster says has happened since t, the newest verified tick.
 func (n *news) foretell(t *match.Tick) {
 	r := n.roster
-	// Before tick 1 nobody has joined, and so nobody can have gone.
-	if r == nil || r.Tick != t.Number || t.Number == 0 {
+	if r == nil || r.Tick != t.Number {
 		return
 	}
 	var playing uint64

@@ -12,10 +12,14 @@
 //	latch      inputs of frames into inputs of ticks
 //	uplink     those on their way to the room
 //	checksums, commands, asks, transfers: what else is sent
-//	lobby      the roster, the settings, and the game's data for them
+//	lobby      the roster and the settings
+//	loader     the game's data for those
+//	cast       who holds which slot, for a save
 //	news       the events of the next frame
 //
-// A Peer is not safe for concurrent use. Only Update runs the game or changes
+// A [Solo] plays without a room, with the same latch, loader, cast and news.
+//
+// Neither is safe for concurrent use. Only Update runs the game or changes
 // a world, so the game may draw while the driver calls the other methods.
 package peer
 
@@ -54,13 +58,14 @@ type Peer[W any, I comparable] struct {
 	slots   []int
 	asks    asks
 	lobby   lobby
+	data    loader
+	cast    cast
 	news    news
 	stake[W, I]
 
 	stats   Stats
 	stalled wire.Position
 	typed   sim.Tick[I]
-	buf     []byte
 }
 
 // stake is a peer's part in one match. A rematch starts it afresh.
@@ -70,6 +75,7 @@ type stake[W any, I comparable] struct {
 
 	session  *rollback.Session[W, I] // made by Update
 	hasWorld bool                    // the session is of this match, at some tick
+	saved    []byte                  // the snapshot of a save, until the recording begins with it
 	loadedAt int64                   // the tick from which it started
 	keptUpAt int64                   // the newest verified tick at which it was not far behind
 	begun    bool                    // a world has been shown
@@ -93,7 +99,7 @@ func New[W any, I comparable](g sim.Game[W, I], c Config) (*Peer[W, I], error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.check(); err != nil {
+	if err := c.check(wire.MaxLocalPlayers); err != nil {
 		return nil, err
 	}
 	codec, err := bind.NewCodec[I]()
@@ -104,7 +110,7 @@ func New[W any, I comparable](g sim.Game[W, I], c Config) (*Peer[W, I], error) {
 	for range p.config.Profiles {
 		p.latches = append(p.latches, newLatch(codec.Fields()))
 	}
-	p.line.codec.V1 = c.V1
+	p.line.codec.V1, p.data = c.V1, loader{load: runner.Load, run: c.Go}
 	return p, nil
 }
 

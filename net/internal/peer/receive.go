@@ -71,7 +71,7 @@ func (p *Peer[W, I]) confirm() *wire.Error {
 	s := &p.stream
 	first := s.tick.Number + 1
 	err := s.confirm(&p.commands, wire.Span(maxBacklog, p.game.TickRate).Ceil())
-	p.pacer.newcomer = !p.present(&s.tick) && !p.config.Spectate && s.newest > 0
+	p.pacer.newcomer = !p.present(&s.tick) && !p.config.Spectate && s.newest > p.welcome.First
 	if s.tick.Number >= first {
 		p.pacer.noteLead(p.line.now, first)
 	}

@@ -49,7 +49,9 @@ func (p *Peer[W, I]) answer(q *wire.Request) *wire.Error {
 	t.answers = append(t.answers, a)
 	var encoded []byte
 	limit := p.welcome.MaxSnapshot
-	if checksum, known := p.checksums.of(tick); known {
+	if s := p.config.Save; s != nil && !p.hasWorld && tick == s.Tick {
+		encoded, a.offer.Checksum = s.Snapshot, s.Checksum
+	} else if checksum, known := p.checksums.of(tick); known {
 		switch w := p.session.World(tick); {
 		case w == nil:
 		case q.Fields:
@@ -156,6 +158,7 @@ func (p *Peer[W, I]) load() {
 		p.news.tell(Repaired, tick, p.welcome.Slot)
 	}
 	p.news.skip()
+	p.cast.restart(&base)
 	p.stream.restart(base)
 	p.stream.flowing = true
 	p.begin(tick, a.offer.Checksum, a.snapshot)

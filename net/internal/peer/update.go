@@ -42,14 +42,15 @@ func (p *Peer[W, I]) Update(now time.Duration, in ...I) (Frame[W], error) {
 
 func (p *Peer[W, I]) play(in []I) error {
 	// Outside a lobby Init runs early, as it may take longer than the countdown.
-	if p.session == nil && p.prepared() && (p.start != nil || !p.welcome.Lobby) {
+	saved := p.welcome.First > 0
+	if p.session == nil && p.prepared() && (p.start != nil || !p.welcome.Lobby || saved) {
 		if err := p.open(); err != nil {
 			return err
 		}
 	}
-	if p.session != nil && p.start != nil {
-		if hash := p.start.DataHash; hash != p.lobby.data.Hash {
-			return wire.Errorf(wire.OtherGame, "the client's data for these settings has the hash %016x, and the room's %016x", p.lobby.data.Hash, hash)
+	if p.session != nil && (p.start != nil || saved) {
+		if own := p.data.data.Hash; p.start != nil && p.start.DataHash != own {
+			return wire.Errorf(wire.OtherGame, "the client's data for these settings has the hash %016x, and the room's %016x", own, p.start.DataHash)
 		}
 		p.load()
 		if !p.hasWorld && p.stream.flowing {
@@ -57,19 +58,12 @@ func (p *Peer[W, I]) play(in []I) error {
 			p.begin(0, sim.Checksum(w), nil)
 		}
 	}
-	for i := range p.latches {
-		var input I
-		if i < len(in) {
-			input = in[i]
-		}
-		p.buf = p.inputs.AppendInput(p.buf[:0], input)
-		p.latches[i].frame(p.buf)
-	}
+	feed(p.latches, p.inputs, in)
 	stride := p.pace()
 	if p.talking() {
 		p.sendDatagram() // before a rollback can delay it
 	}
-	if !p.hasWorld {
+	if !p.hasWorld || p.start == nil {
 		return nil
 	}
 	s := &p.stream
@@ -100,7 +94,7 @@ func (p *Peer[W, I]) pace() stride {
 	u, s := &p.uplink, &p.stream
 	stride := p.pacer.advance(p.line.now, s.newest)
 	// A newcomer is present from its first input on, so it first catches up.
-	present := p.present(&s.tick) || s.newest == 0
+	present := p.present(&s.tick) || s.newest == p.welcome.First && s.flowing
 	joining := p.hasWorld && s.flowing && !p.behind() && p.parting == staying
 	if !stride.moving || p.config.Spectate || !present && !joining {
 		for i := range p.latches {
@@ -152,8 +146,9 @@ func (p *Peer[W, I]) begin(tick int64, checksum uint64, snapshot []byte) {
 	p.checksums.restart(tick, checksum)
 	p.stats.Tick, p.stats.Verified, p.stats.Checksum = tick, tick, checksum
 	p.loadedAt, p.keptUpAt = tick, tick
-	// A match from tick 0 may never start, so its recording waits for tick 1.
-	if snapshot != nil && p.config.Hooks.Begin != nil {
+	if tick == p.welcome.First {
+		p.saved = snapshot // the match may never start, so its recording waits for its first tick
+	} else if p.config.Hooks.Begin != nil {
 		p.config.Hooks.Begin(tick, snapshot)
 	}
 }
@@ -198,9 +193,11 @@ func (p *Peer[W, I]) account(progress *rollback.Progress) {
 		t := p.stream.queue.At(progress.First + int64(i))
 		*c.sums.Push() = sum
 		stats.Verified, stats.Checksum = t.Number, sum
-		if t.Number == 1 && p.loadedAt == 0 && hooks.Begin != nil {
-			hooks.Begin(0, nil)
+		if first := p.welcome.First; t.Number == first+1 && hooks.Begin != nil {
+			hooks.Begin(first, p.saved)
 		}
+		p.saved = nil
+		p.cast.tick(t)
 		if c.over == 0 {
 			p.news.tick(t, p.stream.pauser(t.Number))
 			if p.present(t) {
@@ -227,7 +224,8 @@ func (p *Peer[W, I]) account(progress *rollback.Progress) {
 	if !p.behind() {
 		p.keptUpAt = stats.Verified
 	}
-	if stats.Verified == p.stream.tick.Number && c.over == 0 {
+	// Before the first tick nobody has come, and so nobody can have gone.
+	if stats.Verified == p.stream.tick.Number && stats.Verified > p.welcome.First && c.over == 0 {
 		p.news.foretell(&p.stream.tick)
 	}
 }
@@ -238,7 +236,7 @@ func (p *Peer[W, I]) frame() Frame[W] {
 		f.Events = p.news.take()
 		return f
 	}
-	if p.hasWorld && (p.pacer.running || p.stream.tick.Number > 0) {
+	if p.hasWorld && (p.pacer.running || p.stream.tick.Number > p.welcome.First) {
 		if !p.begun {
 			p.begun = true
 			p.news.tellFirst(Started, p.loadedAt, p.welcome.Slot)

@@ -97,7 +97,7 @@ func (r *Room) admitSpectator(h *wire.Hello, a Admission) (*machine, *wire.Error
 
 func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) {
 	profiles, err := r.profilesOf(h, a)
-	if err != nil {
+	if err = cmp.Or(err, r.checkBrought(h)); err != nil {
 		return nil, err
 	}
 	var seats []*seat
@@ -111,10 +111,8 @@ func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) 
 	case old != nil && len(seats) != len(profiles):
 		return nil, wire.Errorf(wire.Denied, "this player holds %d slots, and asks for %d", len(seats), len(profiles))
 	case old != nil:
-	case r.phase != wire.Lobby && r.config.NoLateJoin:
-		return nil, wire.Errorf(wire.Full, "the match has started, and takes no more players")
 	default:
-		if seats, err = r.vacancies(len(profiles), a); err != nil {
+		if seats, err = r.vacancies(h, a); err != nil {
 			return nil, err
 		}
 	}
@@ -131,6 +129,9 @@ func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) 
 	}
 
 	m := r.newMachine(h, a)
+	o := &r.origin
+	m.brings = o.Tick > 0 && h.Saved.Tick == o.Tick && h.Saved.Checksum == o.Checksum
+	o.Strict = o.Strict || r.owned(a.Player) != 0
 	if old != nil {
 		// The player has restarted its program, which earns it no fresh burst.
 		m.sender.pace, m.asks.pace = old.sender.pace, old.asks.pace
@@ -147,7 +148,7 @@ func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) 
 		s.player, s.inputs = a.Player, newInputs(r.config.MaxAhead, r.config.Game.InputSize)
 		// The game has been told one profile for a player, and is told no other.
 		if old == nil || r.phase == wire.Lobby {
-			r.roster.setProfile(s, profiles[i])
+			r.roster.identify(s, profiles[i], r.tagOf(a.Player))
 		}
 	}
 	r.roster.add(m, seats...)
@@ -174,36 +175,4 @@ func (r *Room) profilesOf(h *wire.Hello, a Admission) ([]match.Profile, *wire.Er
 		}
 	}
 	return profiles, nil
-}
-
-// vacancies returns n seats that a newcomer may have, in order. A seat that was reserved
-// in the lobby is one of them after another Timeout, if there is no other: the rest
-// cannot start without somebody in it.
-func (r *Room) vacancies(n int, a Admission) (seats []*seat, err *wire.Error) {
-	all := r.roster.seats
-	if a.FixedSlot {
-		if a.Slot < 0 || a.Slot+n > len(all) {
-			return nil, wire.Errorf(wire.Denied, "the ticket is for slot %d, and the room has %d", a.Slot+n-1, len(all))
-		}
-		all = all[a.Slot : a.Slot+n]
-	}
-	for _, yielding := range []bool{false, true} {
-		seats = seats[:0]
-		for i := range all {
-			s := &all[i]
-			if s.state == wire.Free || yielding && s.state == wire.Reserved && r.awake-s.machine.heardAt > 2*r.config.Timeout {
-				seats = append(seats, s)
-			}
-		}
-		if len(seats) >= n {
-			return seats[:n], nil
-		}
-	}
-	switch {
-	case a.FixedSlot:
-		err = wire.Errorf(wire.Full, "the ticket's slot %d is taken", a.Slot)
-	case len(seats) > 0:
-		err = wire.Errorf(wire.Full, "the room has %d free slots, and the client has %d players", len(seats), n)
-	}
-	return nil, cmp.Or(err, wire.Errorf(wire.Full, "the room is full: all %d slots are taken", len(all)))
 }

@@ -3,6 +3,8 @@ package room
 import (
 	"cmp"
 	"errors"
+	"fmt"
+	"math/bits"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -13,8 +15,12 @@ import (
 type Config struct {
 	Game    match.Game
 	Setup   match.Setup // Slots [Players]
-	Players int         // the match starts when this many are ready [2, or Slots if fewer]
+	Players int         // the match starts when this many are ready [2, or Slots if fewer, or those of the save]
 	Ticks   int64       // the length of the match [open]
+
+	Origin    Origin
+	ShareTags bool   // clients get the tags of the players' ids, for their saves
+	TagKey    []byte // with which those are made
 
 	Wait      bool // stall for a late input instead of replacing it
 	Tolerance int  // ticks by which an input may be late; negative for none [2]
@@ -129,6 +135,9 @@ type Stats struct {
 
 func (c Config) withDefaults() Config {
 	rate := max(c.Game.TickRate, 1)
+	if c.Origin.Tick > 0 {
+		c.Players = cmp.Or(c.Players, max(bits.OnesCount64(c.Origin.Held), 1))
+	}
 	c.Players = cmp.Or(c.Players, min(2, cmp.Or(c.Setup.Slots, 2)))
 	c.Setup.Slots = cmp.Or(c.Setup.Slots, c.Players)
 	c.Tolerance = max(cmp.Or(c.Tolerance, 2), 0)
@@ -156,7 +165,7 @@ func (c Config) withDefaults() Config {
 // needs returns the features without which a client cannot follow these rules.
 func (c *Config) needs() (features wire.Features) {
 	for feature, used := range map[wire.Features]bool{
-		wire.Lobbies: c.Lobby, wire.Maps: c.Maps, wire.Profiles: c.ShareIDs,
+		wire.Lobbies: c.Lobby, wire.Maps: c.Maps, wire.Profiles: c.ShareIDs, wire.Saves: c.Origin.Tick > 0,
 		wire.Paces: c.FollowSlowest || c.Speed != wire.NormalSpeed,
 	} {
 		if used {
@@ -170,6 +179,9 @@ func (c *Config) needs() (features wire.Features) {
 func (c Config) Check() error {
 	c = c.withDefaults()
 	const maxRate = 1 << 20
+	if c.Ticks > 0 && c.Ticks <= c.Origin.Tick {
+		return fmt.Errorf("the save is of tick %d, and the match is to end on tick %d", c.Origin.Tick, c.Ticks)
+	}
 	return cmp.Or(
 		wire.Within("Players", c.Players, 1, match.MaxSlots),
 		wire.Within("Slots", c.Setup.Slots, c.Players, match.MaxSlots),

@@ -22,7 +22,7 @@ func (r *Room) confirm() {
 	for r.underWay() {
 		ro, next := &r.roster, r.log.End
 		// The game hears of the last player's leaving first, unless there has been no tick.
-		if !ro.occupied() && (ro.departed == 0 || next == 1) {
+		if !ro.occupied() && (ro.departed == 0 || !r.log.begun()) {
 			r.finish(wire.Abandoned, next-1, "every player has left")
 			return
 		}
@@ -95,7 +95,8 @@ func (r *Room) emit() {
 	e := r.log.begin(r.beat()-(r.position().Floor()-r.log.End), r.awake)
 	t := &e.tick
 	r.tally.open(r.awake)
-	r.roster.stamp(t)
+	came := r.roster.stamp(t)
+	e.held = r.roster.joined
 	for i := range r.roster.seats {
 		r.fillInput(t, &r.roster.seats[i])
 	}
@@ -110,7 +111,7 @@ func (r *Room) emit() {
 	} else {
 		r.log.seal(e, -1)
 	}
-	r.reportChanges(t)
+	r.reportChanges(t, came)
 
 	if r.phase == wire.Countdown {
 		r.enter(wire.Running)
@@ -155,8 +156,8 @@ func (r *Room) fillInput(t *match.Tick, s *seat) {
 }
 
 // reportChanges tells the driver what a tick tells the game.
-func (r *Room) reportChanges(t *match.Tick) {
-	for kind, slots := range [...]uint64{Joined: t.Joined, Left: t.Left, Dropped: t.Dropped, Rejoined: t.Rejoined} {
+func (r *Room) reportChanges(t *match.Tick, came uint64) {
+	for kind, slots := range [...]uint64{Joined: came, Left: t.Left, Dropped: t.Dropped, Rejoined: t.Rejoined &^ came} {
 		for _, slot := range wire.Slots(slots) {
 			r.event(Event{Kind: EventKind(kind), Tick: t.Number, Slot: slot, Player: r.roster.cast[slot].Player})
 		}

@@ -155,7 +155,7 @@ func (d *downlink) send(head wire.Down) {
 	if d.delay > 0 {
 		// Its schedule is the room's of some time ago.
 		head.Position += wire.At(s.shift + newest - s.stride())
-		head.Shift, head.Held = uint16(s.stride()-newest), newest == 0
+		head.Shift, head.Held = uint16(s.stride()-newest), newest == d.log.origin
 	}
 	var resendEnd int64
 	if d.flowing {

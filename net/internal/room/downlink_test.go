@@ -50,7 +50,7 @@ func (l *listener) Datagram(b []byte) {
 func TestEveryTickArrivesAndNoneBeforeItsDelay(t *testing.T) {
 	for _, c := range []struct{ delay, outage int64 }{{0, 0}, {0, 40}, {0, 700}, {100, 40}} {
 		const ticks = 1000
-		r, log, clock := rand.New(rand.NewPCG(1, 1)), newTickLog(testShape), newSchedule(50, 0)
+		r, log, clock := rand.New(rand.NewPCG(1, 1)), newTickLog(testShape, wire.Saved{}), newSchedule(50, 0)
 		l := &listener{T: t, has: map[int64]bool{}}
 		l.lose = func() bool { return r.IntN(4) == 0 || clock.beat() > 200 && clock.beat() <= 200+c.outage }
 		d := newDownlink(l, &log, &clock, c.delay)

@@ -122,6 +122,7 @@ func (r *Room) end() {
 		}
 	}
 	r.inquests = nil
+	r.answerSavers(nil)
 	// A replay must reach the tick that went wrong, whoever vouches for it.
 	last := r.result.Tick
 	if r.broken() {

@@ -50,7 +50,7 @@ func (r *Room) Join(now time.Duration, link wire.Link, h *wire.Hello, a Admissio
 		from, checked = 0, 0 // it has missed the start of a rematch
 	}
 	// Only a secret proves that a client's world is of this match. Anyone can make
-	// that of tick 0. The horizon keeps a spectator from talking its delay away.
+	// that of tick 0, which the log of a saved match never has. The horizon keeps a spectator from talking its delay away.
 	if (resumed || from == 0) && r.log.Has(from) && from <= c.down.look() && checked <= from && !m.looks {
 		r.restart(c, from, checked)
 		if !m.diverged {
@@ -69,7 +69,7 @@ func (r *Room) welcome(c *Conn) {
 		Tolerance: rules.Tolerance, MaxAhead: rules.MaxAhead, Timeout: rules.Timeout,
 		MaxCommand: rules.MaxCommand, CommandBudget: rules.CommandBudget, MaxSnapshot: rules.MaxSnapshot,
 		Features: m.features, Match: r.match, Edition: r.lobby.edition,
-		Lobby: rules.Lobby, Rematch: rules.NextSeed != nil, Linger: r.lingers(m),
+		Lobby: rules.Lobby, Rematch: rules.NextSeed != nil, Linger: r.lingers(m), First: r.origin.Tick,
 	})
 	r.inform(c)
 }

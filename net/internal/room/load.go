@@ -68,6 +68,9 @@ func (r *Room) onHand(m *machine) *snapshot {
 	if m.watches {
 		fresh = freshForSpectators
 	}
+	if n := r.origin.snapshot; n != nil && r.log.Has(n.tick) && n.tick >= m.load.needs {
+		return n // it stands in for Init
+	}
 	n := r.supply.stock
 	if n == nil || n == m.load.refused || n.tick < m.load.needs || r.awake-n.at > fresh && r.phase != wire.Ended {
 		return nil
@@ -79,6 +82,9 @@ func (r *Room) onHand(m *machine) *snapshot {
 func (r *Room) procure(c *Conn, elapsed time.Duration) {
 	m, l, s := c.machine, &c.machine.load, &r.supply
 	progress := s.progress(r.awake)
+	if q := r.origin.upload; q != nil {
+		progress = wire.Fetching{Done: q.done, Size: q.size}
+	}
 	l.spent += elapsed
 	if progress.Done == 0 {
 		l.waited += elapsed
@@ -94,7 +100,7 @@ func (r *Room) procure(c *Conn, elapsed time.Duration) {
 	case progress.Done != c.fetched:
 		c.fetched = progress.Done
 		c.send(&progress)
-	case r.tally.settled == 0:
+	case r.tally.settled == r.origin.Tick:
 	case m.watches:
 		s.want(r.awake, retryForSpectators, r.tally.settled)
 	default:
@@ -155,7 +161,7 @@ func (r *Room) deliver(c *Conn, elapsed time.Duration) {
 		l.snapshot = nil
 	case c.down.look() >= n.tick && c.down.shows(n.tick):
 		c.offered = true
-		base := r.log.shape.AppendBase(nil, &r.log.At(n.tick).tick)
+		base := r.log.shape.AppendBase(nil, &r.log.At(n.tick).tick, r.log.At(n.tick).held)
 		c.outbox.Add(wire.Offer{ID: l.id, Tick: n.tick, Checksum: n.checksum, Base: base}, n.data)
 	}
 }
@@ -171,7 +177,9 @@ func (r *Room) loaded(c *Conn, answer *wire.Loaded) {
 	if !answer.OK {
 		l.refused = n
 		l.refusals++
-		if l.refusals > maxRefusals {
+		if n == r.origin.snapshot {
+			r.kick(c, wire.Diverged, "the client cannot load the room's save")
+		} else if l.refusals > maxRefusals {
 			r.kick(c, wire.Diverged, "the client could load none of %d snapshots", l.refusals)
 		}
 		return

@@ -29,14 +29,14 @@ func (r *Room) prepared(m *machine) bool {
 	return !r.needs.Has(wire.Maps) || m.prepared.Edition == r.lobby.edition
 }
 
-// able reports whether a machine could play tick 1.
+// able reports whether a machine could play the first tick.
 func (r *Room) able(m *machine) bool {
-	return len(m.seats) > 0 && m.conn != nil && m.conn.down.active && r.awake-m.heardAt < stale && r.prepared(m)
+	return len(m.seats) > 0 && m.conn != nil && m.conn.down.active && m.conn.down.flowing && r.awake-m.heardAt < stale && r.prepared(m)
 }
 
 // gather starts the match once enough players are ready.
 func (r *Room) gather() {
-	r.holdAt(0)
+	r.holdAt(r.origin.Tick)
 	var connected, able, unable, unwilling int
 	for c := range r.roster.conns() {
 		m := c.machine
@@ -62,18 +62,20 @@ func (r *Room) gather() {
 	case enough && dataKnown:
 		r.start()
 	case waited > r.config.StartTimeout:
-		r.finish(wire.Abandoned, 0, fmt.Sprintf("only %d of %d players came within %v", max(able-unwilling, 0), r.config.Players, r.config.StartTimeout))
+		r.finish(wire.Abandoned, r.origin.Tick, fmt.Sprintf("only %d of %d players came within %v", max(able-unwilling, 0), r.config.Players, r.config.StartTimeout))
 	case connected == 0 && !r.roster.occupied() && !r.config.KeepEmpty && (r.visited || waited > r.config.Timeout):
-		r.finish(wire.Abandoned, 0, "everyone left before the start")
+		r.finish(wire.Abandoned, r.origin.Tick, "everyone left before the start")
 	}
 }
 
 func (r *Room) start() {
 	r.roster.start(r.able)
-	r.starters = r.roster.joined
-	r.config.Setup.Profiles = r.roster.profiles(r.starters)
+	r.config.Setup.Profiles = r.roster.profiles(r.roster.present)
+	if r.origin.Tick == 0 {
+		r.starters = r.roster.present
+	}
 	r.enter(wire.Countdown)
-	r.shift = r.stride() + r.paced(countdown)
+	r.shift = r.stride() + r.paced(countdown) - r.origin.Tick
 	r.stats.Started = true
 	if r.config.Hooks.Started != nil {
 		r.config.Hooks.Started()
@@ -128,7 +130,7 @@ func (r *Room) loadData(referee *match.Runner) {
 		case err != nil && r.config.Lobby:
 			l.failed = l.edition // the host may choose again
 		case err != nil:
-			r.finish(wire.Crashed, 0, "the referee cannot load its data: "+err.Error())
+			r.finish(wire.Crashed, r.origin.Tick, "the referee cannot load its data: "+err.Error())
 		default:
 			l.loaded, r.config.Setup.Data, r.config.Setup.DataHash = l.edition, data, data.Hash
 		}
@@ -149,6 +151,9 @@ func (r *Room) outsideLobby() string {
 func (r *Room) setSettings(settings []byte) (refusal string) {
 	if why := r.outsideLobby(); why != "" {
 		return why
+	}
+	if r.origin.Tick > 0 {
+		return "the settings are those of the save"
 	}
 	if len(settings) > match.MaxSettingsSize {
 		return fmt.Sprintf("settings of %d bytes are over the limit of %d", len(settings), match.MaxSettingsSize)
@@ -186,7 +191,7 @@ func (r *Room) setProfile(m *machine, player uint64, claimed string) (refusal st
 	}
 	profile := s.profile
 	profile.Claimed = claimed
-	r.roster.setProfile(s, profile)
+	r.roster.identify(s, profile, s.tag)
 	return ""
 }
 

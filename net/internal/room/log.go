@@ -12,32 +12,39 @@ import (
 // tickLog is the confirmed ticks that somebody may still need.
 //
 // Its invariants:
-//   - It holds a run of ticks without gaps, and never fewer than one. Tick 0 stands
-//     for the time before the start.
+//   - It holds a run of ticks without gaps, and never fewer than one. Tick 0, or that of
+//     a save, stands for the time before the start.
 //   - Each entry's record turns the tick before it into its own.
 //   - A sealed entry's tick and record never change.
 type tickLog struct {
 	ring.Ring[entry]
-	shape wire.Shape
-	notes wire.Notes
+	origin int64 // that tick
+	shape  wire.Shape
+	notes  wire.Notes
 }
 
 // entry is a confirmed tick.
 type entry struct {
 	tick     match.Tick
+	held     uint64 // the slots that have joined and not left
 	record   []byte
 	commands []*command
 	beat     int64         // on which it was due
 	at       time.Duration // when it was confirmed
 }
 
-func newTickLog(shape wire.Shape) tickLog {
-	l := tickLog{shape: shape}
-	*l.Push() = entry{tick: shape.Zero()}
+func newTickLog(shape wire.Shape, from wire.Saved) tickLog {
+	l, t := tickLog{origin: from.Tick, shape: shape}, shape.Zero()
+	t.Number, t.Present, t.Paused = from.Tick, from.Present, from.Paused
+	l.Reset(from.Tick)
+	*l.Push() = entry{tick: t, held: from.Held}
 	return l
 }
 
 func (l *tickLog) newest() int64 { return l.End - 1 }
+
+// begun reports whether a tick has been confirmed.
+func (l *tickLog) begun() bool { return l.newest() > l.origin }
 
 // begin adds the next tick, with the inputs of the one before and nothing else.
 // The caller fills it in, and seals it.

@@ -20,7 +20,7 @@ func (l *tickLog) grow(r *rand.Rand, beat int64, commands ...*command) {
 }
 
 func TestTheLogsRecordsRebuildItsTicksThoughItsEntriesAreRecycled(t *testing.T) {
-	r, l := rand.New(rand.NewPCG(1, 1)), newTickLog(testShape)
+	r, l := rand.New(rand.NewPCG(1, 1)), newTickLog(testShape, wire.Saved{})
 	follower := testShape.Zero()
 	var notes wire.Notes
 	for tick := int64(1); tick <= 500; tick++ {

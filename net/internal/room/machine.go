@@ -36,6 +36,7 @@ type machine struct {
 
 // stake is a machine's part in one match. A rematch starts it afresh.
 type stake struct {
+	brings   bool  // it has the save from which the room starts
 	readyFor int64 // the edition of the settings
 	lastAck  int64 // where its ticks would go on, between connections
 

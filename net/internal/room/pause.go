@@ -120,14 +120,15 @@ func (r *Room) endPause(elapsed time.Duration) {
 	}
 	ro, p, newest := &r.roster, &r.pause, r.log.newest()
 	p.payer.paused += elapsed
+	holders := ro.joined &^ ro.departed &^ ro.unclaimed()
 	missing := ro.findSeat(func(s *seat) bool {
 		back := s.state == wire.Playing || s.state == wire.Loading && s.machine.upToDate(newest) && s.machine.conn.down.active
-		return ro.joined&^ro.departed&s.bit() != 0 && !back
+		return holders&s.bit() != 0 && !back
 	})
 	switch {
 	case r.awake-r.log.At(newest).at > r.config.MaxPause,
 		r.config.PauseTime > 0 && p.payer.paused >= r.config.PauseTime,
-		ro.joined&^ro.departed == 0,
+		holders == 0,
 		p.by < 0 && missing == nil:
 		r.wishPause(false, nil)
 	}

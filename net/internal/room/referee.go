@@ -27,6 +27,7 @@ type referee struct {
 	movedAt time.Duration // when that was
 	job     refereeJob
 	last    *lastWorld // once the match is over
+	savers  []func(*match.Save, error)
 }
 
 type lastWorld struct{ fields, snapshot []byte }
@@ -44,9 +45,9 @@ type refereeJob struct {
 	world match.World
 	steps atomic.Int64 // in all
 
-	ticks                     []match.Tick
-	votes                     [][]vote
-	keyframe, snapshot, final bool
+	ticks                           []match.Tick
+	votes                           [][]vote
+	keyframe, snapshot, final, save bool
 
 	// Its outcome.
 	checksums  []uint64
@@ -67,15 +68,16 @@ func (r *Room) consultReferee() {
 	}
 	if f.state == busy {
 		if r.awake-f.movedAt > refereeLimit {
-			r.loseReferee(fmt.Sprintf("the referee has not finished tick %d within %v", f.steps+1, refereeLimit))
+			r.loseReferee(fmt.Sprintf("the referee has not finished tick %d within %v", r.origin.Tick+f.steps+1, refereeLimit))
 		}
 		return
 	}
 	settled, every := r.tally.settled, r.ticks(keyframeEvery)
 	last := min(r.tally.closed, r.last(), settled+refereeBatch, (settled/every+1)*every)
 	n := int(max(last-settled, 0))
-	j.final = r.phase == wire.Settling && !r.broken() && settled == r.last() && settled > 0 && f.last == nil
-	if n == 0 && !r.supply.searching && !j.final {
+	j.final = r.phase == wire.Settling && !r.broken() && settled == r.last() && settled > r.origin.Tick && f.last == nil
+	j.save = len(f.savers) > 0
+	if n == 0 && !r.supply.searching && !j.final && !j.save {
 		return
 	}
 	j.ticks, j.votes = slices.Grow(j.ticks[:0], n)[:n], slices.Grow(j.votes[:0], n)[:n]
@@ -86,16 +88,19 @@ func (r *Room) consultReferee() {
 	}
 	f.state, j.snapshot = busy, r.supply.searching
 	j.keyframe = n > 0 && last%every == 0 && r.config.Hooks.Keyframe != nil
-	runner, setup, limit := r.config.Referee, r.config.Setup, r.config.MaxSnapshot
-	r.config.Go(func() { j.run(runner, setup, limit) }, func() { r.hearReferee(f) })
+	runner, setup, saved, limit := r.config.Referee, r.config.Setup, r.origin.world, r.config.MaxSnapshot
+	r.config.Go(func() { j.run(runner, setup, saved, limit) }, func() { r.hearReferee(f) })
 }
 
-func (j *refereeJob) run(runner *match.Runner, setup match.Setup, limit int) {
+func (j *refereeJob) run(runner *match.Runner, setup match.Setup, saved []byte, limit int) {
 	j.checksums = j.checksums[:0]
-	if j.world == nil {
-		if j.world, j.err = runner.Start(setup); j.err != nil {
-			return
-		}
+	if j.world == nil && saved != nil {
+		j.world, j.err = runner.Decode(setup, saved)
+	} else if j.world == nil {
+		j.world, j.err = runner.Start(setup)
+	}
+	if j.err != nil {
+		return
 	}
 	disputed := false
 	for i := 0; i < len(j.ticks) && !disputed && !j.over; i++ {
@@ -113,7 +118,7 @@ func (j *refereeJob) run(runner *match.Runner, setup match.Setup, limit int) {
 	if j.final {
 		j.fields = j.world.Fields()
 	}
-	if disputed || j.keyframe || j.snapshot || j.final {
+	if disputed || j.keyframe || j.snapshot || j.final || j.save {
 		j.encoded = j.world.Encode()
 	}
 	if j.snapshot && len(j.encoded) <= limit {
@@ -140,6 +145,9 @@ func (r *Room) hearReferee(f *referee) {
 	settled := r.tally.settled
 	if j.final {
 		f.last = &lastWorld{j.fields, j.encoded}
+	}
+	if j.save {
+		r.answerSavers(j.encoded)
 	}
 	if j.keyframe {
 		r.config.Hooks.Keyframe(settled, j.encoded)

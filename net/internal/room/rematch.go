@@ -41,7 +41,7 @@ func (r *Room) offerRematch() {
 		return
 	}
 	ro, waited := &r.roster, r.awake-r.phaseSince
-	if ro.host() == nil || r.result.Tick == 0 && !r.stats.Started {
+	if ro.host() == nil || !r.stats.Started {
 		r.Drain("the room has closed")
 	}
 	willing := ro.findMachine(func(m *machine) bool { return m.again && !m.watches && !m.vanished })
@@ -80,15 +80,14 @@ func (r *Room) rematch() {
 	}
 	r.match++
 	r.config.Setup.Seed, r.config.Setup.Profiles = r.config.NextSeed(), nil
-	r.clearMatch()
+	r.clearMatch(Origin{})
 	r.enter(wire.Lobby)
-	r.holdAt(0)
 	r.roster.sweep()
-	r.roster.clear()
 	for _, m := range r.roster.machines {
 		m.stake = r.newStake(m.player)
 		for _, s := range m.seats {
 			s.inputs = newInputs(r.config.MaxAhead, r.config.Game.InputSize)
+			r.roster.identify(s, s.profile, r.tagOf(s.player))
 		}
 		if c := m.conn; c != nil {
 			c.requests.failAll()

@@ -11,8 +11,8 @@
 //	supply       snapshots for joins and repairs
 //	downlink     the ticks on their way to one connection
 //
-// phase.go has the life of the room itself. lobby.go, asks.go, pace.go, testimony.go and
-// rematch.go have what surrounds a match.
+// phase.go has the life of the room itself. lobby.go, origin.go, asks.go, pace.go,
+// testimony.go and rematch.go have what surrounds a match.
 //
 // A Room is not safe for concurrent use. Work that takes long (the referee,
 // compression) goes through Config.Go.
@@ -48,8 +48,9 @@ type Room struct {
 	noRematch string // why there will be none, if that is known
 
 	// These are of one match.
+	origin     origin
 	allowances map[string]*allowance
-	starters   uint64 // until tick 1
+	starters   uint64 // those whose profiles Init gets, until tick 1
 	log        tickLog
 	tally      tally
 	commands   commandPool
@@ -79,16 +80,19 @@ func New(c Config, now time.Duration) (*Room, error) {
 		r.noRematch = "the room allows no rematch"
 	}
 	r.roster.edition++ // so that even a client of an empty room is sent one
-	r.clearMatch()
+	r.clearMatch(c.Origin)
 	r.learnSchema(&c.Game)
 	return r, nil
 }
 
 // clearMatch makes ready for a match.
-func (r *Room) clearMatch() {
+func (r *Room) clearMatch(from Origin) {
 	c := &r.config
-	r.log, r.tally = newTickLog(wire.Shape{Slots: c.Setup.Slots, InputSize: c.Game.InputSize}), newTally()
-	r.commands, r.supply, r.pause, r.referee = commandPool{}, supply{limit: c.MaxSnapshot}, pause{}, new(referee)
+	r.origin = origin{Origin: from, hold: c.Timeout + c.Hold}
+	r.log, r.tally = newTickLog(wire.Shape{Slots: c.Setup.Slots, InputSize: c.Game.InputSize}, from.Saved), newTally(from.Tick)
+	r.roster.clear(from.Saved)
+	r.shift = r.stride() - from.Tick
+	r.commands, r.supply, r.pause, r.referee = commandPool{}, supply{limit: c.MaxSnapshot}, pause{by: -1}, new(referee)
 	r.result, r.stats.Started, r.lobby.forced, r.pace.slowest = wire.Result{}, false, false, nil
 	r.allowances = map[string]*allowance{}
 	maps.DeleteFunc(r.banned, func(_ string, why *wire.Error) bool { return why.Code == wire.Limit }) // for a ration
@@ -112,6 +116,10 @@ func (r *Room) Advance(now time.Duration) {
 
 	r.roster.sweep()
 	r.expire(elapsed)
+	r.expireKept(elapsed)
+	if r.phase == wire.Lobby {
+		r.awaitOrigin()
+	}
 	if r.phase == wire.Lobby {
 		r.gather()
 	}
@@ -147,11 +155,12 @@ func (r *Room) learnSchema(g *match.Game) {
 	}
 }
 
-// Forsaken reports whether the room is for another game than g only because of
-// players who have left it before the start.
-func (r *Room) Forsaken(g *match.Game) bool {
+// Forsaken reports whether the room is for another game or save than a hello's only
+// because of players who have left it before the start.
+func (r *Room) Forsaken(h *wire.Hello) bool {
 	_, spectators := r.roster.census()
-	return r.phase == wire.Lobby && spectators == 0 && !r.roster.occupied() && r.config.Game.Mismatch(g) != nil
+	otherSave := r.origin.World == nil && (r.origin.Tick > 0 || h.Saved.Tick > 0)
+	return r.phase == wire.Lobby && spectators == 0 && !r.roster.occupied() && (otherSave || r.config.Game.Mismatch(&h.Game) != nil)
 }
 
 // Rules returns the room's Config, with its defaults.

@@ -15,7 +15,8 @@ import (
 //   - A seat is free if and only if it has no machine, and that machine lists it.
 //   - present and departed are subsets of joined.
 //   - The ticks tell each slot's story in order: Joined, then Dropped and Rejoined
-//     in turn, then Left. A tick changes a slot at most once.
+//     in turn, then Left. A tick changes a slot at most once. The story of a saved
+//     player goes on where the save left it, whoever takes the slot.
 type roster struct {
 	seats    []seat
 	machines []*machine // in order of arrival; those that are gone leave on sweep
@@ -23,11 +24,14 @@ type roster struct {
 
 	stints []*Stint // of this match, in order
 
-	// What Step knows, by slot. In the countdown it is what tick 1 will say.
+	// What Step knows, by slot. In the countdown it is what the first tick will say.
 	cast     []*Stint // the one who joined last
 	joined   uint64   // Joined, and not Left since
 	present  uint64
 	departed uint64 // has quit, and is yet to have Left
+
+	saved wire.Saved
+	kept  uint64 // the saved slots that a newcomer takes over, where it would otherwise join
 }
 
 func newRoster(slots int) roster {
@@ -86,18 +90,43 @@ func (ro *roster) remove(m *machine, reason string) {
 		if ro.joined&^ro.departed&s.bit() != 0 {
 			ro.departed, ro.cast[s.slot].Reason = ro.departed|s.bit(), reason
 		}
-		ro.setProfile(s, match.Profile{})
-		*s = seat{slot: s.slot, platform: s.platform, edition: s.edition}
+		ro.kept &^= ro.departed
+		ro.identify(s, match.Profile{}, ro.savedTag(s))
+		*s = seat{slot: s.slot, tag: s.tag, platform: s.platform, edition: s.edition}
 	}
 	m.seats, m.gone = nil, true
+}
+
+// unclaimed returns the saved slots for which nobody has come.
+func (ro *roster) unclaimed() uint64 { return ro.kept & ro.in(wire.Free) }
+
+// savedTag returns the tag of a seat while it is free.
+func (ro *roster) savedTag(s *seat) wire.Tag {
+	if ro.kept&s.bit() == 0 {
+		return wire.Tag{}
+	}
+	return ro.saved.Tags[s.slot]
+}
+
+// release lets the saved players who have not come leave.
+func (ro *roster) release() {
+	for _, slot := range wire.Slots(ro.unclaimed()) {
+		ro.departed |= 1 << slot
+		ro.identify(&ro.seats[slot], match.Profile{}, wire.Tag{})
+	}
+	ro.kept = 0
+	ro.edition++
 }
 
 func (ro *roster) sweep() {
 	ro.machines = slices.DeleteFunc(ro.machines, func(m *machine) bool { return m.gone })
 }
 
-// start decides who is present on tick 1 for certain. Others may be, if they are in time.
+// start decides who is present on the first tick for certain. Others may be, if they are in time.
 func (ro *roster) start(ready func(*machine) bool) {
+	for _, slot := range wire.Slots(ro.kept) {
+		ro.cast[slot] = &Stint{Slot: slot} // of nobody, until somebody plays
+	}
 	for i := range ro.seats {
 		switch s := &ro.seats[i]; {
 		case s.state != wire.Waiting:
@@ -109,17 +138,18 @@ func (ro *roster) start(ready func(*machine) bool) {
 		}
 	}
 	ro.present = ro.in(wire.Playing)
-	ro.joined = ro.present
+	ro.joined = ro.present | ro.kept
 }
 
-// stamp writes into the next tick who is present, and what has changed.
-func (ro *roster) stamp(t *match.Tick) {
+// stamp writes into the next tick who is present, and what has changed. It returns the
+// slots whose players play for the first time, as one from a save does without having Joined.
+func (ro *roster) stamp(t *match.Tick) (came uint64) {
 	playing, starters := ro.in(wire.Playing), uint64(0)
-	if t.Number == 1 {
-		// A game has been promised its starters. One that has gone goes on tick 2.
+	if saved := &ro.saved; t.Number == saved.Tick+1 {
+		// A game has been promised its starters. One that has gone goes on the next tick.
 		starters = ro.present
 		t.Present = playing | starters
-		t.Joined = t.Present
+		t.Joined, t.Rejoined, t.Dropped = t.Present&^saved.Held, t.Present&saved.Held&^saved.Present, saved.Present&^t.Present
 	} else {
 		t.Present, t.Left, ro.departed = playing, ro.departed, 0
 		t.Dropped = ro.present &^ playing &^ t.Left
@@ -127,16 +157,19 @@ func (ro *roster) stamp(t *match.Tick) {
 		t.Rejoined = playing & ro.joined &^ ro.present
 	}
 	ro.present, ro.joined = t.Present, ro.joined&^t.Left|t.Joined
+	arrived := starters
 	for i := range ro.seats {
 		if s := &ro.seats[i]; s.state == wire.Playing && s.since == 0 {
-			if starters&s.bit() == 0 && t.Joined&s.bit() != 0 {
+			if starters&s.bit() == 0 && (t.Joined&s.bit() != 0 || ro.cast[i].machine == nil) {
 				ro.enlist(s)
 			}
-			s.since, ro.cast[i].machine = t.Number, s.machine
+			s.since, ro.cast[i].machine, arrived = t.Number, s.machine, arrived|s.bit()
 		}
 	}
-	for _, slot := range wire.Slots(t.Joined) {
-		ro.cast[slot].Joined = t.Number
+	for _, slot := range wire.Slots(arrived) {
+		if ro.cast[slot].Joined == 0 {
+			ro.cast[slot].Joined, came = t.Number, came|1<<slot
+		}
 	}
 	for _, slot := range wire.Slots(t.Dropped) {
 		ro.cast[slot].dropped = t.Number
@@ -144,6 +177,7 @@ func (ro *roster) stamp(t *match.Tick) {
 	for _, slot := range wire.Slots(t.Left) {
 		ro.cast[slot].Left = t.Number
 	}
+	return came
 }
 
 // maxStints bounds the players of one match that are remembered for its result.
@@ -155,25 +189,29 @@ func (ro *roster) enlist(s *seat) {
 		i := slices.IndexFunc(ro.stints, func(s *Stint) bool { return s.Left > 0 })
 		ro.stints = slices.Delete(ro.stints, i, i+1)
 	}
-	ro.cast[s.slot] = &Stint{Slot: s.slot, Player: s.player, machine: s.machine}
+	ro.cast[s.slot] = &Stint{Slot: s.slot, Player: s.player, profile: s.profile, machine: s.machine}
 	ro.stints = append(ro.stints, ro.cast[s.slot])
 }
 
-// clear takes everyone back to the lobby.
-func (ro *roster) clear() {
+// clear takes everyone to the lobby of a match.
+func (ro *roster) clear(from wire.Saved) {
 	ro.joined, ro.present, ro.departed, ro.stints = 0, 0, 0, nil
+	ro.saved, ro.kept = from, from.Held
 	for i := range ro.seats {
 		if s := &ro.seats[i]; s.state != wire.Free {
 			ro.fire(s, playsAgain)
 			s.since = 0
+		} else {
+			ro.identify(s, match.Profile{}, ro.savedTag(s))
 		}
 	}
 }
 
-func (ro *roster) setProfile(s *seat, p match.Profile) {
-	if p != s.profile {
+// identify sets what the clients are told of a seat's player.
+func (ro *roster) identify(s *seat, p match.Profile, tag wire.Tag) {
+	if p != s.profile || tag != s.tag {
 		ro.edition++
-		s.profile, s.edition = p, ro.edition
+		s.profile, s.tag, s.edition = p, tag, ro.edition
 	}
 }
 

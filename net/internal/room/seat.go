@@ -38,9 +38,9 @@ var seatLife = [...]map[seatEvent]wire.SeatState{
 // roster, whatever the phase. Its commands that have no tick are withdrawn. The
 // rest depends on the phase:
 //
-//	lobby      The game never knew of it, and the role of host passes on. An empty
-//	           room ends, unless KeepEmpty (gather).
-//	countdown  A starter still joins on tick 1, and has Left on tick 2 (roster.stamp).
+//	lobby      The game never knew of it, and the role of host passes on. A saved slot is
+//	           kept again. An empty room ends, unless KeepEmpty (gather).
+//	countdown  A starter still joins on the first tick, and has Left on the next (roster.stamp).
 //	           If it was the last player, the match is abandoned with no tick (confirm).
 //	running    It has Left on the next tick, unless it never joined (roster.stamp).
 //	           If it was the last player, the match is abandoned after that (confirm).
@@ -57,7 +57,8 @@ type seat struct {
 	machine  *machine // nil if it is free
 	player   string
 	profile  match.Profile
-	edition  int64          // of the roster, when the profile last changed
+	tag      wire.Tag
+	edition  int64          // of the roster, when either last changed
 	platform match.Platform // of the latest holder, for reports
 	since    int64          // the first tick that its machine played; 0 until then
 	inputs   inputs

@@ -49,7 +49,7 @@ func (r *Room) inform(c *Conn) {
 	}
 	for i := range r.roster.seats {
 		if s := &r.roster.seats[i]; s.edition > c.roster && m.features.Has(wire.Profiles) {
-			c.send(&wire.Seated{Slot: s.slot, Profile: s.profile})
+			c.send(&wire.Seated{Slot: s.slot, Profile: s.profile, Tag: s.tag})
 		}
 	}
 	c.roster = r.roster.edition
@@ -67,6 +67,10 @@ func (r *Room) rosterMessage() *wire.Roster {
 		if m := ro.seats[i].machine; m != nil {
 			seat.Ready = r.phase == wire.Lobby && m.readyFor == r.lobby.edition || m.again
 			seat.Lagging, seat.Ping = m.lagging, m.ping
+		} else if ro.kept>>i&1 != 0 && r.phase == wire.Lobby {
+			seat.State = wire.Reserved
+		} else if ro.kept>>i&1 != 0 {
+			seat.State = wire.Away
 		}
 		message.Seats = append(message.Seats, seat)
 	}

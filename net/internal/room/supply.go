@@ -106,7 +106,11 @@ func (s *supply) found(n *snapshot) {
 
 // tooLarge ends the search for a world of so many bytes.
 func (s *supply) tooLarge(now time.Duration, size int64) {
-	s.refuse(now, fmt.Sprintf("the world has %d bytes, over the server's limit of %d for a snapshot", size, s.limit))
+	s.refuse(now, oversize(size, s.limit).Error())
+}
+
+func oversize(size int64, limit int) error {
+	return fmt.Errorf("the world has %d bytes, over the server's limit of %d for a snapshot", size, limit)
 }
 
 func (s *supply) refuse(now time.Duration, why string) {

@@ -47,7 +47,9 @@ type vote struct{ checksum, voters uint64 }
 
 func (v vote) count() int { return bits.OnesCount64(v.voters) }
 
-func newTally() (t tally) {
+func newTally(first int64) tally {
+	t := tally{closed: first, settled: first}
+	t.Reset(first)
 	t.open(0)
 	return t
 }

@@ -6,7 +6,7 @@ import (
 )
 
 func tallyOf(ticks int) *tally {
-	t := newTally()
+	t := newTally(0)
 	for range ticks {
 		t.open(0)
 	}

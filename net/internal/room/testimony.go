@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
@@ -44,6 +45,7 @@ type Stint struct {
 	Joined, Left int64  // ticks; Left is 0 if it stayed
 	Reason       string // for leaving
 
+	profile match.Profile
 	machine *machine // its latest
 	dropped int64    // its latest tick of that
 }
@@ -70,7 +72,7 @@ func (r *Room) electors() (machines []*machine) {
 // is outstanding. The checksum cannot vouch for them: xxhash is easy to invert, so a
 // loser could make a world with another winner and the same checksum.
 func (r *Room) hearWitnesses() (waiting bool) {
-	if r.broken() || r.result.Tick == 0 {
+	if r.broken() || r.result.Tick == r.origin.Tick {
 		return false
 	}
 	if r.config.Referee != nil {
@@ -103,7 +105,7 @@ func (r *Room) summary() Summary {
 		}
 	}
 	switch last := r.referee.last; {
-	case r.broken() || s.Tick == 0:
+	case r.broken() || s.Tick == r.origin.Tick:
 	case last != nil:
 		s.Fields, s.Snapshot, s.Basis = last.fields, last.snapshot, ByReferee
 	case r.config.Referee == nil:

@@ -24,11 +24,12 @@ const (
 	Results                        // the room can ask for the plain fields of the last world
 	Rematches                      // the room can play another match on the same connections
 	Paces                          // the match can run at another speed
+	Saves                          // the match can go on from a save
 
 	AllFeatures Features = 1<<iota - 1
 )
 
-var featureNames = []string{"answers", "rosters", "lobby", "profiles", "maps", "messages", "couch", "results", "rematch", "pace"}
+var featureNames = []string{"answers", "rosters", "lobby", "profiles", "maps", "messages", "couch", "results", "rematch", "pace", "saves"}
 
 const maxFeatures, maxFeatureName = 256, 64
 

@@ -41,6 +41,10 @@ type Hello struct {
 	Profiles []string // one for each local player; none stands for one with an empty profile
 	Match    int64    // of the room, in which it was when it lost its connection
 
+	Saved   Saved  // that it brings, whose seed, slots and settings are its wish
+	Wanted  uint64 // the saved slots that it would like
+	Insists bool   // and it takes no others
+
 	Game        match.Game
 	Platform    match.Platform
 	Room, Token string
@@ -114,7 +118,7 @@ func (h *Hello) unpack(r *pack.Reader) {
 	h.Checked = tick(r)
 }
 
-func (*Hello) gained() int { return 5 }
+func (*Hello) gained() int { return 8 }
 
 func (h *Hello) packGained(w *pack.Writer) {
 	h.Features.pack(w)
@@ -125,6 +129,9 @@ func (h *Hello) packGained(w *pack.Writer) {
 		w.Bytes([]byte(profile))
 	}
 	w.Int64(h.Match)
+	h.Saved.pack(w)
+	w.Uint64(h.Wanted)
+	w.Bool(h.Insists)
 }
 
 func (h *Hello) unpackGained(r *pack.Reader, _ int) {
@@ -135,6 +142,8 @@ func (h *Hello) unpackGained(r *pack.Reader, _ int) {
 		h.Profiles = append(h.Profiles, string(r.Bytes("profile", match.MaxProfileSize)))
 	}
 	h.Match = count(r)
+	h.Saved.unpack(r, h.Wish.Slots)
+	h.Wanted, h.Insists = r.Uint64(), r.Bool()
 }
 
 // LocalPlayers returns how many seats the client wants.
@@ -177,6 +186,7 @@ type Welcome struct {
 	Edition        int64    // of Setup.Settings
 	Lobby, Rematch bool     // the room's rules
 	Linger         bool     // the client may stay after the result
+	First          int64    // the tick of the save from which the match goes on, or 0
 }
 
 func (*Welcome) head() head { return head{kindWelcome, Control, 14} }
@@ -216,7 +226,7 @@ func (m *Welcome) unpack(r *pack.Reader) {
 	}
 }
 
-func (*Welcome) gained() int { return 7 }
+func (*Welcome) gained() int { return 8 }
 
 func (m *Welcome) packGained(w *pack.Writer) {
 	m.Features.pack(w)
@@ -226,11 +236,13 @@ func (m *Welcome) packGained(w *pack.Writer) {
 	w.Bool(m.Lobby)
 	w.Bool(m.Rematch)
 	w.Bool(m.Linger)
+	w.Int64(m.First)
 }
 
 func (m *Welcome) unpackGained(r *pack.Reader, _ int) {
 	m.Features.unpack(r)
 	m.Slots, m.Match, m.Edition, m.Lobby, m.Rematch, m.Linger = r.Uint64(), count(r), count(r), r.Bool(), r.Bool(), r.Bool()
+	m.First = r.Int64("first tick", 0, MaxSavedTick)
 	if m.Slots>>m.Setup.Slots != 0 {
 		r.Failf("slots %b of %d", m.Slots, m.Setup.Slots)
 	}

@@ -66,10 +66,11 @@ var goldenMessagesV2 = []golden{
 	{&Hello{
 		Game: match.Game{Name: "g", Version: "1", TickRate: 60}, Secret: Secret{1, 2},
 		Features: Answers | Rosters, Uses: Couch, Profiles: []string{"a", ""}, Match: 3,
-	}, "dc0012 00 02  98 a167 a131 3c 00 00 00 00 c400  94 a0 a0 a0 a0  a0 a0 c2 00 c2  95 00 00 00 00 c400" + secretHex +
-		"00 00  92 a7616e7377657273 a7726f7374657273  91 a5636f756368  c2  92 c40161 c400  03"},
-	{&Welcome{Secret: Secret{1, 2}, Setup: match.Setup{Slots: 2}, MaxAhead: 2, Features: Rosters, Slots: 3, Match: 4, Edition: 5, Lobby: true, Linger: true},
-		"dc0016 01 00" + secretHex + "93 00 02 c400  00 00 c2 00 00 00 02 00 00 00 00  91 a7726f7374657273  03 04 05 c3 c2 c3"},
+		Wish: Wish{Slots: 1}, Saved: Saved{Tick: 9, Checksum: 5, Held: 1, Paused: true, Tags: []Tag{{1, 2}}}, Wanted: 1,
+	}, "dc0015 00 02  98 a167 a131 3c 00 00 00 00 c400  94 a0 a0 a0 a0  a0 a0 c2 00 c2  95 00 01 00 00 c400" + secretHex +
+		"00 00  92 a7616e7377657273 a7726f7374657273  91 a5636f756368  c2  92 c40161 c400  03  96 09 05 01 00 c3 91" + secretHex + "01 c2"},
+	{&Welcome{Secret: Secret{1, 2}, Setup: match.Setup{Slots: 2}, MaxAhead: 2, Features: Rosters, Slots: 3, Match: 4, Edition: 5, Lobby: true, Linger: true, First: 9},
+		"dc0017 01 00" + secretHex + "93 00 02 c400  00 00 c2 00 00 00 02 00 00 00 00  91 a7726f7374657273  03 04 05 c3 c2 c3 09"},
 	{&Request{ID: 5, Tick: 9, Fields: true}, "94 05 05 09 c3"},
 	{&Submit{Data: []byte("go"), Player: 1}, "93 0a c402676f 01"},
 	{&Command{ID: 6, Slot: 1, Tick: 9, Data: []byte("go"), Profile: true}, "96 0b 06 01 09 c402676f c3"},
@@ -81,7 +82,7 @@ var goldenMessagesV2 = []golden{
 	{&Said{Slot: 1, Text: "hi"}, "93 15 01 c4026869"},
 	{&Settings{Edition: 2, Data: []byte{8}}, "93 16 02 c40108"},
 	{&Prepared{Edition: 2, Hash: 7}, "93 17 02 07"},
-	{&Seated{Slot: 1, Profile: match.Profile{ID: "i", Claimed: "c"}}, "93 18 01 93 a169 a0 a163"},
+	{&Seated{Slot: 1, Profile: match.Profile{ID: "i", Claimed: "c"}, Tag: Tag{1, 2}}, "94 18 01 93 a169 a0 a163" + secretHex},
 	{&Start{DataHash: 7}, "93 19 90 07"},
 	{&Fence{Match: 2}, "92 1a 02"},
 	{&Fetching{Done: 1, Size: 2}, "93 40 01 02"},

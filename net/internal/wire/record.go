@@ -78,10 +78,10 @@ func (s Shape) AppendRecord(dst []byte, before, t *match.Tick, notes Notes) []by
 }
 
 // AppendBase appends the record that makes the zero tick stand in for t, as
-// the base of the next record.
-func (s Shape) AppendBase(dst []byte, t *match.Tick) []byte {
+// the base of the next record. It has the players who hold a slot as joined, or as dropped.
+func (s Shape) AppendBase(dst []byte, t *match.Tick, held uint64) []byte {
 	zero := s.Zero()
-	return s.AppendRecord(dst, &zero, &match.Tick{Joined: t.Present, Replaced: t.Replaced, Paused: t.Paused, Inputs: t.Inputs}, Notes{})
+	return s.AppendRecord(dst, &zero, &match.Tick{Joined: t.Present, Dropped: held &^ t.Present, Replaced: t.Replaced, Paused: t.Paused, Inputs: t.Inputs}, Notes{})
 }
 
 // Apply turns t into the tick after it, but for its commands, whose ids it

@@ -100,3 +100,25 @@ func Slots(mask uint64) (slots []int) {
 	}
 	return slots
 }
+
+// Mask is the reverse of Slots, for a match of so many.
+func Mask(slots []int, of int) (mask uint64, err error) {
+	for _, slot := range slots {
+		if err := Within("the slot", slot, 0, of-1); err != nil {
+			return 0, err
+		}
+		mask |= 1 << slot
+	}
+	return mask, nil
+}
+
+// Pick returns up to n of the open slots: the lowest of the first choice, then of the
+// next, and at last of the rest.
+func Pick(n int, open uint64, choices ...uint64) (slots uint64) {
+	for _, choice := range append(choices, open) {
+		for rest := choice & open &^ slots; rest != 0 && bits.OnesCount64(slots) < n; rest &= rest - 1 {
+			slots |= rest & -rest
+		}
+	}
+	return slots
+}

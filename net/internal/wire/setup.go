@@ -41,14 +41,16 @@ func (m *Prepared) unpack(r *pack.Reader) { m.Edition, m.Hash = count(r), r.Uint
 type Seated struct {
 	Slot    int
 	Profile match.Profile
+	Tag     Tag
 }
 
-func (*Seated) head() head            { return head{kindSeated, Control, 2} }
-func (m *Seated) pack(w *pack.Writer) { w.Int(m.Slot); m.Profile.Pack(w) }
+func (*Seated) head() head            { return head{kindSeated, Control, 3} }
+func (m *Seated) pack(w *pack.Writer) { w.Int(m.Slot); m.Profile.Pack(w); w.Bytes(m.Tag[:]) }
 
 func (m *Seated) unpack(r *pack.Reader) {
 	m.Slot = r.Int("slot", 0, match.MaxSlots-1)
 	m.Profile.Unpack(r)
+	m.Tag.unpack(r)
 }
 
 // Start is the part of the setup that is not known before the countdown. With the

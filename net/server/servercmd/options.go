@@ -72,6 +72,7 @@ func (o *options) define(cmd *cobra.Command) {
 	f.IntVar(&r.Slots, "slots", 0, "most players in a room; 0 lets the first one choose")
 	f.Int64Var(&r.Ticks, "ticks", 0, "length of a match; 0 lets the first player choose")
 	f.BoolVar(&r.Lobby, "lobby", false, "wait until every player is ready, and let a host change the settings")
+	f.BoolVar(&r.AllowSaves, "allow-saves", false, "let the first player in a room bring a saved match, whose world nobody can check")
 	f.BoolVar(&r.Rematch, "rematch", false, "let the players who stay after a match play another")
 	f.DurationVar(&r.Linger, "linger", 0, "time that clients may stay after the result; 0 is 2m with --rematch, and else none")
 	f.BoolVar(&r.ShareIDs, "share-ids", false, "give every client each player's id")

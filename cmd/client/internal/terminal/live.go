@@ -16,12 +16,13 @@ import (
 // Client is a player or a spectator of arena.
 type Client = client.Client[arena.World, arena.Input]
 
-// Live is the [Scene] of a match on a server.
+// Live is the [Scene] of a match that is being played.
 type Live struct {
 	client   *Client
 	slot     int // -1 for a spectator
 	hits     *rollback.Effects[arena.World, arena.Hit]
 	ready    bots.Readiness
+	training *training // nil on a server
 	controls controls
 	overlay  overlay
 	bursts   bursts
@@ -46,6 +47,13 @@ func NewLive(c *Client) *Live {
 func (l *Live) Desync() int64 { return l.overlay.desync }
 
 func (l *Live) press(k key, at time.Time) {
+	if l.training != nil {
+		if notice, err := l.training.press(l.client, k); err != nil {
+			l.tell(warn, err.Error())
+		} else if notice != "" {
+			l.tell(normal, notice)
+		}
+	}
 	switch {
 	case l.slot < 0:
 		l.tell(warn, "This match is live. Only a replay can be paused or wound.")
@@ -60,10 +68,18 @@ func (l *Live) press(k key, at time.Time) {
 
 func (l *Live) update(now time.Time) error {
 	l.now = now
-	if l.over {
+	inputs := []arena.Input{l.controls.input(now)}
+	if l.training != nil {
+		for _, bot := range l.training.bots {
+			inputs = append(inputs, bot.Input(l.moment.current, l.moment.tick))
+		}
+	} else if l.over {
 		return nil
 	}
-	frame, err := l.client.Update(l.controls.input(now))
+	frame, err := l.client.UpdateAll(inputs)
+	if frame.Correction.Reset {
+		l.bursts = nil
+	}
 	l.moment = moment{frame.Previous, frame.Current, frame.Tick, frame.Blend}
 	l.paused, l.over = frame.Paused, frame.Over
 	l.progress = l.client.Progress()
@@ -124,7 +140,11 @@ func (l *Live) tell(c colour, notice string) {
 func (l *Live) draw(c *canvas) {
 	drawField(c, l.moment, l.slot, l.bursts)
 	drawScores(c, l.moment, l.slot)
-	c.row(c.height-2, l.overlay.lines()...)
+	if l.training != nil {
+		c.row(c.height-2, line{{fmt.Sprintf("offline, tick %d, speed %g", l.moment.tick, trainingSpeeds[l.training.speed]), dim}})
+	} else {
+		c.row(c.height-2, l.overlay.lines()...)
+	}
 	c.row(c.height-1, l.footer()...)
 
 	if l.now.Sub(l.noticeAt) < 2*time.Second {
@@ -197,7 +217,7 @@ func (l *Live) help() []string {
 	if l.slot < 0 {
 		return append(rules, "", "q, Esc   quit")
 	}
-	return append([]string{
+	keys := []string{
 		"arrows, wasd  fly that way until the next key",
 		"two at once   fly diagonally; so do 7 9 1 3",
 		"x             stop",
@@ -205,6 +225,9 @@ func (l *Live) help() []string {
 		"f             gun off or on",
 		"p             pause or resume",
 		"q, Esc        quit",
-		"",
-	}, rules...)
+	}
+	if l.training != nil {
+		keys = append(keys, trainingHelp...)
+	}
+	return slices.Concat(keys, []string{""}, rules)
 }
