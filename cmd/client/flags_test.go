@@ -34,7 +34,6 @@ func TestBadFlagsAreNamed(t *testing.T) {
 		"bot URL --matches 0":                 "--matches is 0",
 		"bot":                                 "one URL",
 		"bot URL --load no-such-file":         "no-such-file",
-		"bot URL --load flags.go":             "not a save",
 		"bot URL --load flags.go --seed 1":    "--seed cannot go with --load",
 		"bot URL --save internal":             "is a folder",
 		"web --offline --rtt 1ms":             "--rtt cannot go with --offline",

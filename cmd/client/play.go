@@ -13,11 +13,11 @@ import (
 
 	"github.com/lockstep/lockstep/cmd/client/internal/terminal"
 	"github.com/lockstep/lockstep/examples/arena"
-	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	"github.com/lockstep/lockstep/internal/tool/bots"
 	"github.com/lockstep/lockstep/internal/tool/impair"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/net/server"
+	"github.com/lockstep/lockstep/replays"
 )
 
 type playFlags struct {
@@ -105,11 +105,11 @@ func savedSlots(path string) (int, error) {
 		return 0, err
 	}
 	defer file.Close()
-	save, err := replayfile.ReadSaveHeader(file)
+	save, err := replays.ReadSaveInfo(file)
 	if err != nil {
 		return 0, fmt.Errorf("load: %w", err)
 	}
-	return save.Setup.Slots, nil
+	return save.Match.Slots, nil
 }
 
 func (f *playFlags) againstBots(cmd *cobra.Command) error {

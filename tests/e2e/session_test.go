@@ -35,13 +35,14 @@ func TestBotsSaveAndGoOnWithANewServer(t *testing.T) {
 	parallel(t)
 	dir := t.TempDir()
 	save := filepath.Join(dir, "monday.save")
-	before := parse(t, run(t, 0, "client", "bot", serve(t), "--local-players", "2", "--ticks", "30", "--save", save, "--json")).agreed(t, 2, 30, 0)
+	before := parse(t, run(t, 0, "client", "bot", serve(t), "--local-players", "2", "--ticks", "30", "--save", save, "--json")).Clients[0].Checksum
 
 	url := serve(t, "--allow-saves")
 	first := command(t, "client", "bot", url, "--load", save, "--ticks", "60", "--record", dir).start()
 	eventually(t, "the first bot to join", func() bool { return strings.Contains(first.stdout.String(), "Joined in slot 0.") })
-	after := parse(t, run(t, 0, "client", "bot", url, "--json")).agreed(t, 1, 60, 0)
-	wantAll(t, first.finish(0), after)
+	after := parse(t, run(t, 0, "client", "bot", url, "--json")).Clients[0].Checksum
+	wantAll(t, first.finish(0), after, "No desync in 60 ticks.")
+	wantAll(t, run(t, 0, "lockstep", "replay", "info", save), before)
 	replays, _ := filepath.Glob(filepath.Join(dir, "*.replay"))
 	wantAll(t, run(t, 0, "lockstep", append([]string{"replay", "verify"}, replays...)...), after)
 	if before == after {
