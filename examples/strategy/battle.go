@@ -2,90 +2,100 @@ package main
 
 import (
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
+	"github.com/lockstep/lockstep/sim/nav"
+	"github.com/lockstep/lockstep/sim/spatial"
 )
 
 const (
-	cellSize  = 16
-	cells     = mapSize / cellSize
-	lookEvery = 4 // ticks between an idle unit's looks around
+	sight      = 10 * fixed.One
+	towerReach = 5 * fixed.Half // added to a range, since a tower is hit on its wall
+	thinkEvery = 4              // ticks; the units take turns
 )
 
-// A cell of the map remembers two of its units, of different armies if it can.
-// Whoever has an enemy in the cell therefore finds one among the two.
-type cell [2]struct {
-	unit ecs.Entity
-	slot uint8
-}
-
-func cellOf(p fixed.Vector2) (x, y int64) {
-	return min(p.X.Int()/cellSize, cells-1), min(p.Y.Int()/cellSize, cells-1)
-}
-
-// findTargets sets idle units on an enemy in their own or a neighbouring cell.
-// The grid is rebuilt each time, so it need not be part of the world.
-func (w *World) findTargets(tick int64) {
-	if tick%lookEvery != 0 {
-		return
-	}
-	var grid [cells][cells]cell
-	for e, row := range ecs.Pairs(&w.Units, &w.Positions) {
-		x, y := cellOf(row.Second)
-		c, i := &grid[y][x], 0
-		if !c[0].unit.IsZero() && c[0].slot != row.First.Slot {
-			i = 1
+// think has units pick their targets, and soldiers decide where to go.
+func (r *rules) think(w *World, tick int64) {
+	for row := range w.Units.Len() {
+		e, u := w.Units.OwnerAt(row), w.Units.ValueAt(row)
+		if (tick+int64(e.Index()))%thinkEvery != 0 {
+			continue
 		}
-		c[i].unit, c[i].slot = e, row.First.Slot
-	}
-	for _, row := range ecs.Join(&w.Units, &w.Positions) {
-		if u := row.First; u.Target.IsZero() {
-			u.Target = enemyNear(&grid, row.Second, u.Slot)
+		task, busy := w.nextTask(e)
+		target := task.Prey
+		if target.IsZero() {
+			target, _ = w.Places.Nearest(w.position(e), sight, spatial.Filter{
+				Skip:   1 << u.Slot,
+				Accept: func(enemy ecs.Entity) bool { return w.sees(e, enemy) },
+			})
 		}
-	}
-}
-
-func enemyNear(grid *[cells][cells]cell, p fixed.Vector2, slot uint8) ecs.Entity {
-	cx, cy := cellOf(p)
-	for y := max(cy-1, 0); y <= min(cy+1, cells-1); y++ {
-		for x := max(cx-1, 0); x <= min(cx+1, cells-1); x++ {
-			for _, seen := range &grid[y][x] {
-				if !seen.unit.IsZero() && seen.slot != slot {
-					return seen.unit
-				}
-			}
+		if target != u.Target {
+			u.Target = target
+			w.Units.Put(e, u)
 		}
-	}
-	return ecs.Entity{}
-}
-
-// advance lets each unit strike its target, or take a step.
-func (r *rules) advance(w *World) {
-	w.Blows.Truncate(0)
-	for e, u := range w.Units.Each() {
-		k := &r.kinds[u.Kind]
-		u.Reload = max(u.Reload-1, 0)
-		here, _ := w.Positions.Get(e)
-		goal, fighting := w.Positions.Get(u.Target)
-		if !fighting {
-			goal, u.Target = u.Goal, ecs.Entity{}
-		}
+		// The crowd ignores a tower, which has no agent.
 		switch {
-		case fighting && here.WithinDistance(goal, k.Range):
-			if u.Reload == 0 {
-				u.Reload = k.Reload
-				w.Blows.Append(Blow{u.Target, k.Damage})
-			}
-		case here == goal:
-		case here.WithinDistance(goal, k.Speed):
-			w.Positions.Put(e, goal)
+		case r.reaches(w, e, u):
+			w.Crowd.Hold(e)
+		case !target.IsZero():
+			w.Crowd.MoveTo(e, w.position(target))
+		case busy:
+			w.Crowd.MoveTo(e, task.Goal.Center())
 		default:
-			w.Positions.Put(e, here.Add(goal.Sub(here).Normalized().Scale(k.Speed)))
+			w.rest(e)
 		}
 	}
 }
 
-// landBlows replaces each unit that falls with a recruit in its camp.
+// nextTask drops the tasks that are done, and returns the first that is not.
+func (w *World) nextTask(e ecs.Entity) (task Task, ok bool) {
+	a, _ := w.Crowd.Agent(e)
+	for w.Tasks.Len(e) > 0 {
+		task = w.Tasks.At(e, 0)
+		there := a.Goal == task.Goal.Center() && (a.Status == nav.Arrived || a.Status == nav.Unreachable)
+		if task.Prey.IsZero() && !there || w.Entities.IsAlive(task.Prey) {
+			return task, true
+		}
+		w.Tasks.Delete(e, 0)
+	}
+	return Task{}, false
+}
+
+// rest ends a fight or a chase. One who has arrived stays so, for the rest of its
+// group to settle around.
+func (w *World) rest(e ecs.Entity) {
+	if a, _ := w.Crowd.Agent(e); a.Status != nav.Arrived && a.Status != nav.Unreachable {
+		w.Crowd.Stop(e)
+	}
+}
+
+// reaches reports whether a unit can strike its target from where it stands.
+func (r *rules) reaches(w *World, e ecs.Entity, u Unit) bool {
+	target, alive := w.Units.Get(u.Target)
+	reach := r.kinds[u.Kind].Range
+	if target.Kind == tower {
+		reach += towerReach
+	}
+	return alive && w.position(e).WithinDistance(w.position(u.Target), reach) && w.sees(e, u.Target)
+}
+
+func (r *rules) strike(w *World) {
+	w.Blows.Truncate(0)
+	for row := range w.Units.Len() {
+		e, u := w.Units.OwnerAt(row), w.Units.ValueAt(row)
+		switch k := &r.kinds[u.Kind]; {
+		case u.Reload > 0:
+			u.Reload--
+		case r.reaches(w, e, u):
+			u.Reload = k.Reload - 1
+			w.Blows.Append(Blow{u.Target, k.Damage})
+		default:
+			continue
+		}
+		w.Units.Put(e, u)
+	}
+}
+
+// landBlows replaces each soldier who falls with a recruit in its camp.
 func (r *rules) landBlows(w *World) {
 	for _, blow := range w.Blows.All() {
 		u, alive := w.Units.Get(blow.Target)
@@ -97,8 +107,10 @@ func (r *rules) landBlows(w *World) {
 			w.Units.Put(blow.Target, u)
 			continue
 		}
-		sim.Despawn(w, blow.Target)
+		w.remove(blow.Target, u)
 		w.Armies[u.Slot].Losses++
-		r.recruit(w, u.Slot)
+		if u.Kind != tower {
+			r.recruit(w, u.Slot)
+		}
 	}
 }

@@ -3,31 +3,42 @@ package main
 import (
 	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/sim"
+	"github.com/lockstep/lockstep/sim/nav"
+	"github.com/lockstep/lockstep/sim/spatial"
 )
 
-// A general is a bot. Once a second it selects a part of its camp and sends it
-// to the middle of the map, or after some enemy unit.
+// A general is a bot. Every two seconds it sends a half of its camp to the middle of
+// the map and on to another camp, or after an enemy who has come near. Now and then
+// it builds a tower where one of its soldiers stands in the middle.
 type general struct {
 	slot uint8
 	rand sim.Rand
 	next int64
 }
 
-func (g *general) orders(w *World, tick int64) []order {
-	if w == nil || tick < g.next || !w.Armies[g.slot].Mustered {
+func newGeneral(slot int) *general {
+	return &general{slot: uint8(slot), rand: sim.NewRand(uint64(slot))}
+}
+
+var middle = nav.Cell{X: mapSize / 2, Y: mapSize / 2}
+
+func (g *general) orders(r *rules, w *World, tick int64) []order {
+	if tick < g.next || !w.Armies[g.slot].Mustered {
 		return nil
 	}
-	g.next = tick + tickRate
-	centre := camp(g.slot)
-	corner := func(x, y fixed.Real) point {
-		return point{uint16((centre.X + x).Int()), uint16((centre.Y + y).Int())}
-	}
-	x, y := g.rand.RealBetween(-campSize/2, 0), g.rand.RealBetween(-campSize/2, 0)
-	box := order{verb: selectUnits, from: corner(x, y), to: corner(x+campSize/2, y+campSize/2)}
+	g.next = tick + 2*tickRate
+	camp := r.camps[g.slot].centre()
+	low := camp.Sub(fixed.Vector2{X: campSize / 2, Y: g.rand.RealBetween(0, campSize/2)})
+	high := low.Add(fixed.Vector2{X: campSize, Y: campSize / 2})
+	orders := []order{{verb: selectUnits, from: nav.CellAt(low), to: nav.CellAt(high)}}
 
-	row := g.rand.IntN(w.Units.Len())
-	if w.Units.ValueAt(row).Slot != g.slot && g.rand.Chance(fixed.Half) {
-		return []order{box, {verb: attack, target: w.Units.OwnerAt(row)}}
+	// A frame's world answers queries too, and no checksum moves for it.
+	if front, ok := w.Places.Nearest(middle.Center(), 2*sight, only(g.slot)); ok && g.rand.IntN(2) == 0 {
+		orders = append(orders, order{verb: build, to: nav.CellAt(w.position(front))})
 	}
-	return []order{box, {verb: move, to: point{mapSize / 2, mapSize / 2}}}
+	if enemy, ok := w.Places.Nearest(camp, 3*sight/2, spatial.Filter{Skip: 1 << g.slot}); ok {
+		return append(orders, order{verb: attack, target: enemy})
+	}
+	other := nav.CellAt(r.camps[g.rand.IntN(players)].centre())
+	return append(orders, order{verb: move, to: middle}, order{verb: move, to: other, queued: true})
 }

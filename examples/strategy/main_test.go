@@ -3,7 +3,12 @@ package main
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"image/png"
+	"os"
+	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -11,28 +16,56 @@ import (
 	"github.com/lockstep/lockstep/net/server"
 )
 
-func TestEightPlayersEndOnOneWorldThoughOneJoinsLate(t *testing.T) {
-	if testing.Short() {
-		t.Skip("plays in real time")
-	}
+// wantOneWorld plays from one tick to another.
+func wantOneWorld(t *testing.T, o options, from, to int) {
+	t.Helper()
 	var out strings.Builder
-	if err := run(t.Context(), &out, 10*tickRate); err != nil {
+	if err := run(t.Context(), &out, o); err != nil {
 		t.Fatal(err)
 	}
 	t.Log(&out)
-	line := regexp.MustCompile(`slot \d: ticks (\d+) to 150, [1-9]\d* orders, \d+ losses, 10000 units in the world, checksum (\w+)`)
+	line := regexp.MustCompile(fmt.Sprintf(`slot \d: ticks (\d+) to %d, [1-9]\d* orders, \d+ losses, 1[6-9]\d units in the world, checksum (\w+)`, to))
 	rows := line.FindAllStringSubmatch(out.String(), -1)
 	if len(rows) != players {
 		t.Fatalf("%d players gave orders in a full world", len(rows))
 	}
+	latest := 0
 	for _, row := range rows {
-		if row[2] != rows[0][2] {
-			t.Errorf("checksums %s and %s", row[2], rows[0][2])
+		first, _ := strconv.Atoi(row[1])
+		if row[2] != rows[0][2] || first < from {
+			t.Errorf("checksum %s from tick %d, want %s from tick %d", row[2], first, rows[0][2], from)
 		}
+		latest = max(latest, first)
 	}
-	if first := rows[players-1][1]; len(first) < 2 {
-		t.Errorf("the last player started at tick %s", first)
+	if latest < from+lateJoin/2 {
+		t.Errorf("the last player started at tick %d", latest)
 	}
+}
+
+func TestEightPlayersEndOnOneWorldThoughOneJoinsLate(t *testing.T) {
+	if testing.Short() {
+		t.Skip("plays in real time")
+	}
+	t.Parallel()
+	picture := filepath.Join(t.TempDir(), "battle.png")
+	wantOneWorld(t, options{ticks: 90, army: 20, picture: picture}, 0, 90)
+
+	file, _ := os.ReadFile(picture)
+	img, err := png.Decode(bytes.NewReader(file))
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[int]bool{}
+	for i, side := 0, img.Bounds().Dx(); i < side*side; i++ {
+		seen[palette.Index(img.At(i%side, i/side))] = true
+	}
+	if delete(seen, flash); len(seen) != 2+players {
+		t.Errorf("the picture has the colours %v, want grass, rock and every army", seen)
+	}
+}
+
+func editedRules(t *testing.T) *rules {
+	return mustRules(t, bytes.Replace(unitsJSON, []byte(`"speed": 8`), []byte(`"speed": 9`), 1))
 }
 
 func TestAnEditedUnitTableIsRefused(t *testing.T) {
@@ -41,14 +74,13 @@ func TestAnEditedUnitTableIsRefused(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer srv.Close()
-	honest, err := client.Dial(t.Context(), srv.URL(), mustGame(t, unitsJSON), client.Config{})
+	honest, err := client.Dial(t.Context(), srv.URL(), mustRules(t, unitsJSON).game(), client.Config{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer honest.Close()
 
-	edited := bytes.Replace(unitsJSON, []byte(`"speed": 2.4`), []byte(`"speed": 2.5`), 1)
-	_, err = client.Dial(t.Context(), srv.URL(), mustGame(t, edited), client.Config{})
+	_, err = client.Dial(t.Context(), srv.URL(), editedRules(t).game(), client.Config{})
 	if e, ok := errors.AsType[*client.Error](err); !ok || e.Code != client.OtherGame || !strings.Contains(e.Reason, "data") {
 		t.Errorf("got %v", err)
 	}
