@@ -29,8 +29,10 @@ type input struct {
 	Fire bool
 }
 
-func stored(t testing.TB) []byte {
-	runner, err := bind.Game(sim.Game[world, input]{Name: "g", Version: "1", TickRate: 1, Step: func(*world, *sim.Tick[input]) {}})
+func stored(t testing.TB) []byte { return storedFor(t, new(world)) }
+
+func storedFor[W any](t testing.TB, _ *W) []byte {
+	runner, err := bind.Game(sim.Game[W, input]{Name: "g", Version: "1", TickRate: 1, Step: func(*W, *sim.Tick[input]) {}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,6 +137,21 @@ func TestHostileSchemasAreRefused(t *testing.T) {
 	}
 }
 
+// withForms returns a schema whose structs have the names of forms, and two bodies.
+func withForms(t testing.TB) (stored, a, b []byte) {
+	var w struct {
+		Items ecs.Lists[int8]
+		Names ecs.Map[int8, ecs.Text]
+	}
+	var bodies [2][]byte
+	for i := range bodies {
+		w.Items.Append(ecs.FromBits(1), 7)
+		w.Names.Put(int8(i), ecs.NewText("é"))
+		bodies[i] = schema.Body(sim.Encode(&w))
+	}
+	return storedFor(t, &w), bodies[0], bodies[1]
+}
+
 func FuzzSchemaAndSnapshot(f *testing.F) {
 	body := func(w *world) []byte {
 		snapshot := sim.Encode(w)
@@ -142,6 +159,8 @@ func FuzzSchemaAndSnapshot(f *testing.F) {
 	}
 	f.Add(stored(f), body(chain(2, 1)), body(chain(3, 2)))
 	f.Add([]byte{1, byte(schema.List), byte(schema.Struct), 0, 0, byte(schema.Bool)}, []byte{0, 0, 0, 4}, []byte{0, 0, 0, 0})
+	forms, before, after := withForms(f)
+	f.Add(forms, before, after)
 	f.Fuzz(func(t *testing.T, stored, a, b []byte) {
 		shapes, err := schema.Parse(stored)
 		if err != nil {
