@@ -31,13 +31,18 @@ func find(t testing.TB, remedy string, names ...string) string {
 			return found
 		}
 	}
-	message := "needs " + strings.Join(names, " or ") + " on PATH (" + remedy + ")"
+	Missing(t, "needs "+strings.Join(names, " or ")+" on PATH ("+remedy+")")
+	return ""
+}
+
+// Missing skips the test for want of something, or fails it when CI=true.
+func Missing(t testing.TB, message string) {
+	t.Helper()
 	if os.Getenv("CI") == "true" {
 		t.Fatal(message)
 	} else {
 		t.Skip(message)
 	}
-	return ""
 }
 
 // Qemu returns the path of qemu-user for a processor such as "aarch64".
