@@ -52,12 +52,14 @@ func TestItemsKeysAndValuesGainAndSwapFields(t *testing.T) {
 func TestKeysThatBecomeEqualRefuseASave(t *testing.T) {
 	old := newRailway(func(x, y int16, name ecs.Text) stopV1 { return stopV1{x, y, name} })
 	_, err := into[railway[struct{ Name ecs.Text }]](old)
-	says(t, err, "Next: entries 0 and 1 have the same key")
+	says(t, err, "railway.Next has keys that cannot hold all that its saved keys did")
 }
 
 func TestASetGainsValues(t *testing.T) {
 	var old struct{ Seen ecs.Map[int8, struct{}] }
-	var want struct{ Seen ecs.Map[int8, struct{ At int64 }] }
+	var want struct {
+		Seen ecs.Map[int8, struct{ At int64 }]
+	}
 	old.Seen.Put(4, struct{}{})
 	want.Seen.Put(4, struct{ At int64 }{})
 	arrives(t, &old, &want)

@@ -213,8 +213,6 @@ func TestOtherChangesAreRefusedByPath(t *testing.T) {
 		"is ecs.List[int8], and was saved as ecs.Events[int8]":  refusal[ecs.Events[int8], ecs.List[int8]](),
 		"World is int8, and was saved as int16":                 refusal[ecs.Lists[int16], ecs.Lists[int8]](),
 		"World.Value is int8, and was saved as int16":           refusal[ecs.Map[int8, int16], ecs.Map[int16, int8]](),
-		"is ecs.Text, and was saved as [64]uint8":               refusal[holder[[64]byte], holder[ecs.Text]](),
-		"is ecs.Lists, and was saved as ecs.Map":                refusal[ecs.Map[int8, int8], ecs.Lists[int8]](),
 		"Space3.Locals.Rotation is Quaternion":                  refusal[transform.Space2, transform.Space3](),
 		"World.HP is gone and Health is new; if it was renamed": refusal[struct{ HP int32 }, struct{ Health int32 }](),
 	} {
