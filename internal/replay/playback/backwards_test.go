@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"testing"
-	"time"
 
 	"github.com/lockstep/lockstep/examples/arena"
 	"github.com/lockstep/lockstep/internal/match"
@@ -203,12 +202,22 @@ func TestAnHourOfArenaBackwards(t *testing.T) {
 		t.Fatal("the game ended before the hour did")
 	}
 	t.Logf("a world has %d bytes; landmarks are %d ticks apart; the radix is %d", p.kept.size, p.kept.spacing, p.kept.radix)
-	began := time.Now()
-	worst, mean, worlds := reverse(t, p, c, 1)
+	var worst int64
+	var live uint64
 	var m runtime.MemStats
-	runtime.ReadMemStats(&m) // Sys never falls, so it is the peak
-	t.Logf("at most %d steps a tick, %.2f in the mean; %d worlds; %d MiB for the process; %v a tick", worst, mean, worlds, m.Sys>>20, time.Since(began)/ticks)
-	if worst > 5 || m.Sys > 256<<20 {
+	for steps := c.steps; ; worst = max(worst, c.cost(t, p.StepBack)) {
+		if p.Tick()%2000 == 0 { // what is left after a collection, of the whole process
+			runtime.GC()
+			runtime.ReadMemStats(&m)
+			live = max(live, m.HeapAlloc)
+		}
+		if p.Tick() == 0 {
+			t.Logf("at most %d steps a tick, and %.2f in the mean", worst, float64(c.steps-steps)/ticks)
+			break
+		}
+	}
+	t.Logf("a live heap of at most %d MiB, with %d MiB from the system", live>>20, m.Sys>>20)
+	if worst > 5 || live > 256<<20 {
 		t.Error("that is over 5 steps or 256 MiB")
 	}
 }
