@@ -17,6 +17,7 @@ type inputs[I comparable] struct {
 	confirmed ring.Ring[sim.Tick[I]]
 	last      sim.Tick[I]       // the newest confirmed tick; no players before the first
 	local     []*localInputs[I] // by slot; nil for a slot that was never given an input
+	hints     []*hints[I]       // by slot, from the first hint on; nil for a slot without any
 	guess     func(last I, ahead int) I
 }
 
@@ -58,6 +59,7 @@ func (in *inputs[I]) canPredict() bool { return len(in.last.Players) > 0 }
 func (in *inputs[I]) confirm(t *sim.Tick[I]) {
 	copyTick(in.confirmed.Push(), t)
 	copyTick(&in.last, t)
+	in.judgeHints(t)
 }
 
 // fill sets dst to the confirmed or the predicted tick. It reports false if the
@@ -79,9 +81,14 @@ func (in *inputs[I]) fill(dst *sim.Tick[I], tick int64) bool {
 		case !p.Present:
 		case local != nil && local[tick%localTicks].tick == tick:
 			p.Input, p.Replaced = local[tick%localTicks].input, false
-		case in.guess != nil && !p.Replaced:
+		case !p.Replaced: // or the room will go on replacing it, whatever the hints say
+			var known int64
+			p.Input, known = in.latest(slot, tick)
+			if in.guess == nil || known == tick {
+				continue
+			}
 			var err error
-			if p.Input, err = bind.Predict(in.guess, p.Input, ahead, tick); err != nil {
+			if p.Input, err = bind.Predict(in.guess, p.Input, int(tick-known), tick); err != nil {
 				return false
 			}
 		}

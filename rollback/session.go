@@ -122,13 +122,14 @@ func (s *Session[W, I]) Load(tick int64, snapshot []byte, checksum uint64) error
 
 // Rewind is [Session.Load] for a return that the players mean, such as to a
 // saved game or a checkpoint. Whatever followed the tick is forgotten: the local
-// inputs are dropped, and [Effects] cancels its predictions and tells of each
-// tick from here on as if it were new.
+// inputs and the hints are dropped, and [Effects] cancels its predictions and tells
+// of each tick from here on as if it were new.
 func (s *Session[W, I]) Rewind(tick int64, snapshot []byte, checksum uint64) error {
 	if err := s.Load(tick, snapshot, checksum); err != nil {
 		return err
 	}
 	s.inputs.forgetLocal()
+	clear(s.inputs.hints)
 	for _, watcher := range s.watchers {
 		watcher.rewind(tick)
 	}
