@@ -36,7 +36,7 @@ func (c *Control[W, I]) install(p peer.Config) (err error) {
 	r, config := c.run, &c.config
 	p.Spectate, p.SpectatorDelay = config.Spectate, config.SpectatorDelay
 	p.Lockstep, p.Window, p.Delay, p.MaxDelay = config.Lockstep, config.Window, config.Delay, config.MaxDelay
-	p.Profiles = config.Profiles
+	p.Profiles, p.Direct = config.Profiles, r.config.Direct != nil
 	p.Platform = match.Platform{OS: "netsim"} // so that the bytes are the same everywhere
 	p.Go = func(work, done func()) {
 		r.job(&c.process, c.jobTime, work, done)
@@ -178,5 +178,5 @@ func (c *Control[W, I]) attach() {
 	}
 	near.watch, far.watch, c.end = c.watch, c.watch, near
 	c.run.accept(far, c)
-	c.peer.Connect(c.local(), near)
+	c.peer.Connect(c.local(), c.withMesh(near))
 }

@@ -24,6 +24,7 @@ type Control[W any, I comparable] struct {
 
 	path    path
 	end     *end
+	direct  direct
 	process process
 	epoch   time.Duration
 	drift   time.Duration // parts per million
@@ -83,7 +84,7 @@ func (c *Control[W, I]) Stats() Stats {
 		Verified: s.Verified, Checksum: s.Checksum, Delay: s.Delay,
 		Rollbacks: s.Rollbacks, RolledBack: s.RolledBack, StalledTicks: s.StalledTicks,
 		Inputs: s.Inputs, LateInputs: s.LateInputs, Repairs: s.Repairs, Reconnects: s.Reconnects,
-		SentBytes: s.SentBytes, ReceivedBytes: s.ReceivedBytes,
+		SentBytes: s.SentBytes, ReceivedBytes: s.ReceivedBytes, DirectPeers: s.DirectPeers,
 	}
 }
 

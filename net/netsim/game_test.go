@@ -149,7 +149,7 @@ func complete(t testing.TB, r *run[world, input]) *result {
 		if s.Finished && s.Err == nil && s.Checksum != res.Checksum {
 			t.Fatalf("seed %d: client %d ended on checksum %x of tick %d, not on %x", r.config.Seed, i, s.Checksum, s.Verified, res.Checksum)
 		}
-		predicts := !c.Lockstep && !c.Spectate && c.Delay == 0 && c.MaxDelay == 0 && c.Link.RTT >= 40*ms
+		predicts := !c.Lockstep && !c.Spectate && c.Delay == 0 && c.MaxDelay == 0 && c.Link.RTT >= 40*ms && r.config.Direct == nil
 		if s.Finished && predicts && r.rules.Players > 1 && s.Rollbacks == 0 {
 			t.Fatalf("seed %d: client %d never rolled back", r.config.Seed, i)
 		}

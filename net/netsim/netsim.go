@@ -40,6 +40,11 @@ type Config[W any, I comparable] struct {
 	Pauses                                int
 	PauseTime, StallTime                  time.Duration
 
+	// Direct is the link between any two players, on which they exchange their inputs as
+	// with the option Direct of a room and its clients. Nil is none. Chaos also changes
+	// and cuts it, and makes players lie on it.
+	Direct *Link
+
 	// Matches is how many are played, on the same connections: by default 1.
 	Matches int
 
@@ -141,7 +146,9 @@ type Stats struct {
 	// which the room replaced its input.
 	Inputs, LateInputs  int64
 	Repairs, Reconnects int64
-	// The bytes are payload, without what QUIC would add.
+	// DirectPeers is how many clients it has heard on [Config.Direct] in the last second.
+	DirectPeers int
+	// The bytes are payload to and from the server, without what QUIC would add.
 	SentBytes, ReceivedBytes int64
 }
 
@@ -156,6 +163,7 @@ type Stats struct {
 //   - a client that reports a completed match holds the agreed world;
 //   - while nothing is wrong with a client it is not dropped, waits for nothing
 //     for long, and has its pauses and resumes granted or refused;
+//   - no client stops hearing one whose direct inputs were true;
 //   - messages reach just those they are for, once, and the game and the result
 //     get the right profiles, players and last world.
 //
@@ -174,6 +182,11 @@ func Run[W any, I comparable](g sim.Game[W, I], c Config[W, I]) (*Result[I], err
 func (c *Config[W, I]) check() error {
 	if c.Ticks < 1 {
 		return fmt.Errorf("Config.Ticks is %d; give the length of the match", c.Ticks)
+	}
+	if c.Direct != nil {
+		if err := c.Direct.check(); err != nil {
+			return fmt.Errorf("Config.Direct: %w", err)
+		}
 	}
 	starters := 0
 	for i, client := range c.Clients {

@@ -97,11 +97,15 @@ func (e *end) Datagram(b []byte) {
 		return
 	}
 	b = bytes.Clone(b)
-	arrive := func() {
+	p.carry(func() {
 		if !e.other.closed {
 			e.other.onDatagram(b)
 		}
-	}
+	})
+}
+
+// carry has a datagram that was not lost arrive, once or twice.
+func (p *path) carry(arrive func()) {
 	delay := p.latency()
 	if p.chance(p.link.Reorder) {
 		delay += p.upTo(maxHoldUp)

@@ -32,7 +32,7 @@ func (r *run[W, I]) judgeMatch() error {
 	if err != nil {
 		return r.blameCaches(err)
 	}
-	return cmp.Or(r.judgeCommands(), r.watchdog.err, r.judgeProgress(misled), r.judgeProfiles(), r.judgeSummary(fields))
+	return cmp.Or(r.judgeCommands(), r.watchdog.err, r.judgeProgress(misled), r.judgeProfiles(), r.judgeHints(), r.judgeSummary(fields))
 }
 
 // blameCaches adds to a wrong checksum the caches that can cause one on the

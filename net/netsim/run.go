@@ -76,7 +76,7 @@ func newRun[W any, I comparable](g sim.Game[W, I], c Config[W, I]) (*run[W, I], 
 	r.server.clock, r.watchdog = &r.clock, watchdog[W, I]{run: r, since: map[wait]time.Duration{}}
 	r.rules = room.Config{
 		Game: runner.Game, Setup: match.Setup{Seed: c.Seed, Settings: c.Settings}, Ticks: c.Ticks,
-		Wait: c.Wait, RepairByMajority: c.RepairByMajority, KeepEmpty: true,
+		Wait: c.Wait, RepairByMajority: c.RepairByMajority, KeepEmpty: true, Direct: c.Direct != nil,
 		Go:           func(work, done func()) { r.job(&r.server, 0, work, done) },
 		StartTimeout: stuck - time.Minute, Lobby: c.Lobby, HostSpeed: true, Maps: runner.Load != nil, FollowSlowest: c.FollowSlowest, PauseForDropped: c.PauseForDropped,
 		Speed: wire.SpeedOf(c.Speed), Pauses: c.Pauses, PauseTime: c.PauseTime, StallTime: c.StallTime,
@@ -271,7 +271,7 @@ func (r *run[W, I]) greet(e *end, c *Control[W, I], message []byte) (conn *room.
 		r.joins++
 		var secret wire.Secret
 		binary.BigEndian.PutUint64(secret[:], uint64(r.joins))
-		conn, err = r.room.Join(r.clock.now, e, hello, room.Admission{Player: strconv.Itoa(c.index), Secret: secret})
+		conn, err = r.room.Join(r.clock.now, e, hello, room.Admission{Player: strconv.Itoa(c.index), Secret: secret, Address: c.address})
 		if r.room.Knows(secret) {
 			c.secret = secret
 		}

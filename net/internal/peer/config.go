@@ -27,6 +27,7 @@ type Config struct {
 	Save       *match.Save // of this very game, to start from; it sets the wish's seed, slots and settings
 	SavedSlots uint64      // that the client insists on
 
+	Direct   bool // exchange inputs with other players, on a link that is a wire.Mesh
 	Lockstep bool // predict nothing; spectators never do
 	Window   int  // ticks that may be predicted [32]
 
@@ -207,6 +208,8 @@ type Stats struct {
 
 	Desyncs, Repairs, Reconnects int64
 	SentBytes, ReceivedBytes     int64 // payload, without the transport's own
+
+	DirectPeers int // machines whose hints have come in the last second
 
 	Progress Progress
 }

@@ -48,12 +48,13 @@ func (p *Peer[W, I]) Connect(now time.Duration, link wire.Link) {
 		l.heard(0)
 	}
 	l.open(link)
+	features := p.hints.connect(link, c.Direct && !c.Spectate)
 	var saved wire.Saved
 	if c.Save != nil {
 		saved, _ = wire.Describe(c.Save) // New has checked it
 	}
 	l.send(&wire.Hello{
-		Game: p.runner.Game, Platform: c.Platform, Room: c.Room, Token: c.Token, Wish: c.Wish, Features: wire.AllFeatures,
+		Game: p.runner.Game, Platform: c.Platform, Room: c.Room, Token: c.Token, Wish: c.Wish, Features: features,
 		Uses: c.uses(p.runner), Look: c.Look, Profiles: c.Profiles, Match: p.welcome.Match,
 		Saved: saved, Wanted: c.wanted(), Insists: c.SavedSlots != 0,
 		Spectate: c.Spectate, Delay: c.SpectatorDelay, Reports: c.Hooks.Report != nil,
@@ -249,6 +250,7 @@ func (p *Peer[W, I]) owesAnything() bool {
 
 func (p *Peer[W, I]) sendDatagram() {
 	l, u := &p.line, &p.uplink
+	p.hints.send(u, &p.stream)
 	if u.due(l, &p.sync, &p.stream) {
 		running := p.updated && l.awake-p.updatedAt < idle && p.parting == staying && p.prepared()
 		u.send(l, &p.sync, &p.stream, running)

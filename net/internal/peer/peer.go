@@ -11,6 +11,7 @@
 //	pacer      which tick gets the input, and which is shown
 //	latch      inputs of frames into inputs of ticks
 //	uplink     those on their way to the room
+//	hints      and straight to other players, and theirs
 //	checksums, commands, asks, transfers: what else is sent
 //	lobby      the roster and the settings
 //	loader     the game's data for those
@@ -61,6 +62,7 @@ type Peer[W any, I comparable] struct {
 	data    loader
 	cast    cast
 	news    news
+	hints   hints
 	stake[W, I]
 
 	stats   Stats
@@ -151,7 +153,7 @@ func (p *Peer[W, I]) Stats() Stats {
 	s.Confirmed, s.Agreed = p.stream.tick.Number, p.checksums.agreed
 	s.StalledTicks = p.stalled.Ceil()
 	s.SentBytes, s.ReceivedBytes = p.line.sentBytes, p.line.receivedBytes
-	s.Progress = p.progress()
+	s.Progress, s.DirectPeers = p.progress(), p.hints.heard(p.line.now)
 	return s
 }
 

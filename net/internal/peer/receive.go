@@ -129,6 +129,8 @@ func (p *Peer[W, I]) take(message wire.Message) *wire.Error {
 		if t := &p.transfers; t.progress.Stage != Downloading { // the lanes keep no order between them
 			t.progress = Progress{Fetching, int64(m.Done), int64(m.Size)}
 		}
+	case *wire.Contacts:
+		p.hints.introduce(m.List)
 	case *wire.Unknown:
 	default:
 		return wire.Errorf(wire.Protocol, "a server cannot send %T", message)

@@ -20,6 +20,8 @@ type Admission struct {
 	// With FixedSlot, its players sit in a row from Slot.
 	Slot      int
 	FixedSlot bool
+	// Address returns where the client is heard from. It is nil unless that is a UDP socket of its own.
+	Address func() wire.Address
 	// Secret is fresh and unguessable.
 	Secret wire.Secret
 }

@@ -34,6 +34,7 @@ type Config struct {
 	HostSpeed bool // the host can change the speed too
 	Maps      bool // the game loads data for its settings
 	ShareIDs  bool // profiles have their players' ids
+	Direct    bool // players who opt in are introduced to each other
 
 	NextSeed func() uint64 // that of a rematch; nil for none
 	Linger   time.Duration // for which clients may stay after the result [2 min with rematches]

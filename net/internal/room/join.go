@@ -37,7 +37,7 @@ func (r *Room) Join(now time.Duration, link wire.Link, h *wire.Hello, a Admissio
 		messages:  rate.NewLimiter(rate.Limit(r.config.MessageRate), 10*r.config.MessageRate),
 		fences:    [...]int64{r.match, r.match, r.match},
 	}
-	c.feed = r.newFeed(c)
+	c.feed, c.calling = r.newFeed(c), calling{address: a.Address, nonce: a.Secret}
 	m.conn, m.features, m.heardAt, r.visited = c, h.Features, r.awake, r.visited || !m.looks
 	r.roster.greet(m, r.phase)
 	for _, s := range m.seats {

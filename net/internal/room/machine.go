@@ -107,6 +107,7 @@ type Conn struct {
 
 	fences   [wire.Lanes]int64 // the match that the client speaks of, on each lane
 	requests requests
+	calling  calling
 	feed
 }
 

@@ -9,6 +9,7 @@
 //	tally        the votes on their checksums
 //	commandPool  the commands on their way to a tick
 //	supply       snapshots for joins and repairs
+//	circle       the players who are introduced to each other, for direct inputs
 //	downlink     the ticks on their way to one connection
 //
 // phase.go has the life of the room itself. lobby.go, origin.go, asks.go, pace.go,
@@ -43,6 +44,7 @@ type Room struct {
 	roster  roster
 	lobby   lobby
 	pace    pace
+	circle  circle
 
 	match     int64  // counts those before this one
 	noRematch string // why there will be none, if that is known
@@ -137,6 +139,7 @@ func (r *Room) Advance(now time.Duration) {
 	for c := range r.roster.conns() {
 		r.serve(c)
 	}
+	r.acquaint()
 	r.trim()
 }
 

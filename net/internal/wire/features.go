@@ -25,11 +25,12 @@ const (
 	Rematches                      // the room can play another match on the same connections
 	Paces                          // the match can run at another speed
 	Saves                          // the match can go on from a save
+	Direct                         // the client wants to be introduced to other players, and can reach them
 
 	AllFeatures Features = 1<<iota - 1
 )
 
-var featureNames = []string{"answers", "rosters", "lobby", "profiles", "maps", "messages", "couch", "results", "rematch", "pace", "saves"}
+var featureNames = []string{"answers", "rosters", "lobby", "profiles", "maps", "messages", "couch", "results", "rematch", "pace", "saves", "direct"}
 
 const maxFeatures, maxFeatureName = 256, 64
 

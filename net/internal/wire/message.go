@@ -87,6 +87,8 @@ func blank[T any, P interface {
 }
 
 var blanks = map[int]func() Message{
+	kindContacts: blank[Contacts],
+
 	kindHello: blank[Hello], kindWelcome: blank[Welcome], kindChecksums: blank[Checksums],
 	kindTicks: blank[Ticks], kindPause: blank[Pause], kindRequest: blank[Request],
 	kindLoaded: blank[Loaded], kindDesync: blank[Desync], kindEnd: blank[Result],

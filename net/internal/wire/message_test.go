@@ -85,6 +85,8 @@ var goldenMessagesV2 = []golden{
 	{&Seated{Slot: 1, Profile: match.Profile{ID: "i", Claimed: "c"}, Tag: Tag{1, 2}}, "94 18 01 93 a169 a0 a163" + secretHex},
 	{&Start{DataHash: 7}, "93 19 90 07"},
 	{&Fence{Match: 2}, "92 1a 02"},
+	{&Contacts{List: []Contact{{Slots: 6, Address: Address{[16]byte{1, 2}, 4433}, Key: PathKey{7}, Dial: true}}},
+		"92 46 91 95 06" + secretHex + "cd1151 c420 07" + strings.Repeat("00", 31) + "c3"},
 	{&Fetching{Done: 1, Size: 2}, "93 40 01 02"},
 	{&Ping{Milliseconds: 30}, "92 41 1e"},
 }
