@@ -42,13 +42,14 @@ func wantOneWorld(t *testing.T, o options, from, to int) {
 	}
 }
 
-func TestEightPlayersEndOnOneWorldThoughOneJoinsLate(t *testing.T) {
+func TestEightPlayersEndOnOneWorldAndGoOnFromItsSave(t *testing.T) {
 	if testing.Short() {
 		t.Skip("plays in real time")
 	}
 	t.Parallel()
-	picture := filepath.Join(t.TempDir(), "battle.png")
-	wantOneWorld(t, options{ticks: 90, army: 20, picture: picture}, 0, 90)
+	save, picture := filepath.Join(t.TempDir(), "battle.save"), filepath.Join(t.TempDir(), "battle.png")
+	wantOneWorld(t, options{ticks: 90, army: 20, save: save}, 0, 90)
+	wantOneWorld(t, options{ticks: 60, army: 1, load: save, picture: picture}, 90, 150)
 
 	file, _ := os.ReadFile(picture)
 	img, err := png.Decode(bytes.NewReader(file))
@@ -61,6 +62,11 @@ func TestEightPlayersEndOnOneWorldThoughOneJoinsLate(t *testing.T) {
 	}
 	if delete(seen, flash); len(seen) != 2+players {
 		t.Errorf("the picture has the colours %v, want grass, rock and every army", seen)
+	}
+
+	saved, _ := os.ReadFile(save)
+	if _, err := client.Local(editedRules(t).game(), client.Config{Load: bytes.NewReader(saved)}); !strings.Contains(fmt.Sprint(err), "another unit table") {
+		t.Errorf("loading with other rules: %v", err)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/net/server"
+	"github.com/lockstep/lockstep/replays"
 	"github.com/lockstep/lockstep/sim"
 )
 
@@ -34,7 +35,7 @@ func run(ctx context.Context, out io.Writer, o options) error {
 	}
 	srv, err := server.Listen(server.Config{
 		Address: "127.0.0.1:0",
-		Room:    server.RoomConfig{Players: players - 1, Slots: players, Policy: server.Wait},
+		Room:    server.RoomConfig{Players: players - 1, Slots: players, Policy: server.Wait, AllowSaves: true},
 	})
 	if err != nil {
 		return err
@@ -90,11 +91,22 @@ func (o options) opening() (client.Config, error) {
 		return client.Config{}, fmt.Errorf("the late join needs a match of at least %d ticks", 3*lateJoin)
 	case o.army < 1 || o.army > maxArmy:
 		return client.Config{}, fmt.Errorf("-army is %d; use 1 to %d", o.army, maxArmy)
+	case o.load == "":
+		return client.Config{Ticks: o.ticks, Settings: []byte(strconv.Itoa(o.army))}, nil
 	}
-	return client.Config{Ticks: o.ticks, Settings: []byte(strconv.Itoa(o.army))}, nil
+	saved, err := os.ReadFile(o.load)
+	if err != nil {
+		return client.Config{}, err
+	}
+	info, err := replays.ReadSaveInfo(bytes.NewReader(saved))
+	if err != nil {
+		return client.Config{}, fmt.Errorf("%s: %w", o.load, err)
+	}
+	return client.Config{Ticks: info.Tick + o.ticks, Load: bytes.NewReader(saved)}, nil
 }
 
-// play is one player's game loop. It calls underWay once it has seen lateJoin ticks.
+// play is one player's game loop. It calls underWay once lateJoin of its ticks are
+// agreed, so that whoever joins then starts from a snapshot at least that late.
 func (r *rules) play(ctx context.Context, c *client.Client[World, Input], underWay func()) (last *World, summary string, err error) {
 	bot, first := newGeneral(c.Slot()), int64(-1)
 	for frames := time.Tick(time.Second / 60); ; <-frames {
@@ -109,7 +121,7 @@ func (r *rules) play(ctx context.Context, c *client.Client[World, Input], underW
 		if first < 0 {
 			first = frame.Tick
 		}
-		if frame.Tick >= first+lateJoin || frame.Over {
+		if c.Stats().Agreed >= first+lateJoin || frame.Over {
 			underWay()
 		}
 		if army := w.Armies[bot.slot]; frame.Over {
@@ -126,6 +138,11 @@ func (r *rules) play(ctx context.Context, c *client.Client[World, Input], underW
 
 // keep writes the files that o asks for.
 func (r *rules) keep(c *client.Client[World, Input], last *World, o options) error {
+	if o.save != "" {
+		if err := c.SaveFile(o.save); err != nil {
+			return err
+		}
+	}
 	if o.picture == "" {
 		return nil
 	}
