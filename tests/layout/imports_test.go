@@ -50,6 +50,7 @@ var mayUse = map[string]string{
 	"./fixed":                "",
 	"./sim/ecs":              "",
 	"./sim/transform":        "./fixed ./sim/ecs",
+	"./sim/physics":          "./fixed ./sim/ecs ./sim/transform",
 	"./sim/spatial":          "./fixed ./sim/ecs",
 	"./sim/nav":              "./fixed ./sim/ecs ./sim/transform",
 	"./sim":                  "./fixed ./sim/ecs",

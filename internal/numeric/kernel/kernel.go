@@ -63,6 +63,9 @@ func Available() []Kind {
 
 var active = Available()[0]
 
+// Active returns the kind that is in use, also by the loops of other packages.
+func Active() Kind { return active }
+
 // Use switches to an available kind and returns the previous one. It is for
 // tests and benchmarks, and must not run beside a kernel.
 func Use(k Kind) (previous Kind) {

@@ -18,3 +18,8 @@ func Column[T any](c *ecs.Column[T]) *store.Column[T] {
 func Events[T any](q *ecs.Events[T]) *store.Events[T] {
 	return (*store.Events[T])(unsafe.Pointer(q))
 }
+
+// List returns the storage of l, which is its only field.
+func List[T any](l *ecs.List[T]) *store.List[T] {
+	return (*store.List[T])(unsafe.Pointer(l))
+}
