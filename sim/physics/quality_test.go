@@ -51,7 +51,7 @@ func TestQualityOfAStaggeredColumn(t *testing.T) {
 		}
 		w.run(3600)
 		between(t, fmt.Sprintf("%+v: the top leans, mm", c), 1000*math.Abs(w.x(top)-0.01), 0, 20)
-		near(t, "its height", w.y(top), float64(c.boxes)-0.5, 0.2)
+		near(t, "its height", w.y(top), float64(c.boxes)-0.5, float64(c.boxes*c.boxes)/2500) // 0.7 mm for each box that a contact bears
 	}
 }
 

@@ -17,12 +17,14 @@ type world struct {
 	physics.Scene
 }
 
-func num(f float64) fixed.Real           { return fixed.FromFloat64(f) }
-func vec(x, y float64) fixed.Vector2     { return fixed.Vector2{X: num(x), Y: num(y)} }
-func box(w, h float64) physics.Shape     { return physics.Box(num(w), num(h)) }
-func ball(radius float64) physics.Shape  { return physics.Circle(num(radius)) }
-func at(x, y float64) physics.Body       { return physics.Body{Position: vec(x, y)} }
-func staticAt(x, y float64) physics.Body { return physics.Body{Kind: physics.Static, Position: vec(x, y)} }
+func num(f float64) fixed.Real          { return fixed.FromFloat64(f) }
+func vec(x, y float64) fixed.Vector2    { return fixed.Vector2{X: num(x), Y: num(y)} }
+func box(w, h float64) physics.Shape    { return physics.Box(num(w), num(h)) }
+func ball(radius float64) physics.Shape { return physics.Circle(num(radius)) }
+func at(x, y float64) physics.Body      { return physics.Body{Position: vec(x, y)} }
+func staticAt(x, y float64) physics.Body {
+	return physics.Body{Kind: physics.Static, Position: vec(x, y)}
+}
 
 func must(err error) {
 	if err != nil {
