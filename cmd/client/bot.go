@@ -20,6 +20,7 @@ import (
 
 type botFlags struct {
 	match                   matchFlags
+	direct                  bool
 	slots, locals, matches  int
 	room, tokenFile, record string
 	save, load              string
@@ -61,6 +62,7 @@ with the figures of that machine. Each match has a result of its own.
 	flags.IntVar(&f.slots, "slots", 0, "make room for `N` players, so that some can join late (default: --players)")
 	flags.IntVar(&f.locals, "local-players", 1, "play `N` slots on one connection")
 	flags.IntVar(&f.matches, "matches", 1, "play `N` matches in a room that allows rematches; --json then prints one object a line")
+	flags.BoolVar(&f.direct, "direct", false, "send inputs straight to other players, if the server allows it; they learn this machine's address")
 	flags.StringVar(&f.room, "room", "", "join the room with this `NAME` (default: the token's room, or \"default\")")
 	flags.StringVar(&f.tokenFile, "token-file", "", "read a join token from `FILE`")
 	flags.StringVar(&f.record, "record", "", "put this client's replay and any desync report in `DIR`")
@@ -89,7 +91,7 @@ func (f *botFlags) config(cmd *cobra.Command) (cfg client.Config, err error) {
 	cfg = client.Config{
 		Room: f.room, Record: f.record, LocalPlayers: f.locals,
 		Players: f.match.players, Slots: f.slots, Ticks: f.match.ticks,
-		Seed: f.match.seed, Settings: arena.Settings(f.match.entities),
+		Seed: f.match.seed, Settings: arena.Settings(f.match.entities), Direct: f.direct,
 	}
 	err = cmp.Or(f.match.check(), checkRange("local-players", f.locals, 1, arena.MaxShips))
 	switch {

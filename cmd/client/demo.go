@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -22,6 +23,9 @@ type demoFlags struct {
 	record   string
 	sabotage int64
 	json     bool
+
+	direct     bool
+	neighbours impair.Neighbours
 }
 
 func demoCommand() *cobra.Command {
@@ -42,12 +46,15 @@ repaired the one that was wrong.
 ` + summaryHelp,
 		Example: `  client demo
   client demo --players 8 --rtt 200ms --loss 10% --record replays --json
+  client demo --players 2 --direct
   client demo --players 3 --sabotage 200`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
 	}
 	f.match.define(cmd)
 	f.link.define(cmd)
+	cmd.Flags().BoolVar(&f.direct, "direct", false, "let the bots also send their inputs straight to each other")
+	cmd.Flags().DurationVar(&f.neighbours.RTT, "direct-rtt", 20*time.Millisecond, "the round trip between two bots, with --direct")
 	cmd.Flags().StringVar(&f.record, "record", "", "put the replay and any desync report in `DIR` (default: a new temporary folder)")
 	cmd.Flags().Int64Var(&f.sabotage, "sabotage", 0, "on this `TICK`, move one asteroid of the last slot's world by 2^-32")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object, and nothing else")
@@ -55,7 +62,11 @@ repaired the one that was wrong.
 }
 
 func (f *demoFlags) check(cmd *cobra.Command) error {
-	if err := cmp.Or(f.match.check(), f.link.check()); err != nil || !cmd.Flags().Changed("sabotage") {
+	if cmd.Flags().Changed("direct-rtt") && !f.direct {
+		return errors.New("--direct-rtt needs --direct")
+	}
+	err := cmp.Or(f.match.check(), f.link.check(), checkRange("direct-rtt", f.neighbours.RTT, 0, impair.MaxRTT))
+	if err != nil || !cmd.Flags().Changed("sabotage") {
 		return err
 	}
 	if f.match.players < 2 {
@@ -77,10 +88,10 @@ func (f *demoFlags) run(cmd *cobra.Command) error {
 		f.record = dir
 	}
 	seed := cmp.Or(f.match.seed, 1+rand.Uint64N(1e6))
-	f.link.Seed = seed
+	f.link.Seed, f.link.Neighbours = seed, &f.neighbours
 	host, err := bots.Start(cmd.Context(), bots.Config{
 		Server: server.Config{Record: f.record, Room: server.RoomConfig{
-			Ticks: f.match.ticks, Seed: seed, Settings: arena.Settings(f.match.entities), RepairByMajority: true,
+			Ticks: f.match.ticks, Seed: seed, Settings: arena.Settings(f.match.entities), RepairByMajority: true, Direct: f.direct,
 		}},
 		Bots: f.match.players, Link: f.link.Link, Sabotage: f.sabotage,
 	})
@@ -92,6 +103,9 @@ func (f *demoFlags) run(cmd *cobra.Command) error {
 	if !f.json {
 		fmt.Fprintf(out, "Bots: %d. Link: QUIC, %v ± %v round trip, %.3g%% loss each way. Seed: %d.\n",
 			f.match.players, f.link.RTT, f.link.Jitter, f.link.Loss*100, seed)
+		if f.direct {
+			fmt.Fprintf(out, "They also send their inputs straight to each other, with a round trip of %v.\n", f.neighbours.RTT)
+		}
 		if f.sabotage != 0 {
 			fmt.Fprintf(out, "Slot %d will corrupt its world on tick %d.\n", f.match.players-1, f.sabotage)
 		}

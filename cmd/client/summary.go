@@ -30,6 +30,7 @@ const summaryHelp = `With --json the result has ticks, replay, desyncs (a count)
   stalled_ticks               spent waiting with the prediction window full
   late_inputs                 that the server replaced
   repairs
+  direct_peers                the most machines that it heard directly, if any
   sent_bytes_per_second       UDP payload from its first tick to its last,
   received_bytes_per_second   QUIC's own bytes included`
 
@@ -60,6 +61,7 @@ type clientSummary struct {
 	StalledTicks      int64   `json:"stalled_ticks"`
 	LateInputs        int64   `json:"late_inputs"`
 	Repairs           int64   `json:"repairs"`
+	DirectPeers       int     `json:"direct_peers,omitempty"`
 	TicksPerSecond    float64 `json:"ticks_per_second"`
 	Sent              int64   `json:"sent_bytes_per_second"`
 	Received          int64   `json:"received_bytes_per_second"`
@@ -70,7 +72,7 @@ func newSummary(ticks int64, replay string, results []bots.Result) *summary {
 	for _, r := range results {
 		// The checksum is the one that this client computed, not the server's word for it.
 		c := clientSummary{
-			Slot: r.Slot, Ticks: r.Stats.Verified, Checksum: fmt.Sprintf("%016x", r.Stats.Checksum),
+			Slot: r.Slot, Ticks: r.Stats.Verified, Checksum: fmt.Sprintf("%016x", r.Stats.Checksum), DirectPeers: r.DirectPeers,
 			Rollbacks: r.Stats.Rollbacks, MeanRollbackDepth: math.Round(r.Stats.MeanRollbackDepth*100) / 100,
 			StalledTicks: r.Stats.StalledTicks, LateInputs: r.Stats.LateInputs, Repairs: r.Stats.Repairs,
 			TicksPerSecond: math.Round(r.TicksPerSecond*10) / 10,
@@ -143,6 +145,9 @@ func (s *summary) writeText(out io.Writer) error {
 	for _, c := range s.Clients {
 		if c.Repairs > 0 {
 			fmt.Fprintf(&b, "The client in slot %d was repaired and played on.\n", c.Slot)
+		}
+		if c.DirectPeers > 0 {
+			fmt.Fprintf(&b, "The client in slot %d heard %d of the others directly.\n", c.Slot, c.DirectPeers)
 		}
 	}
 	writeFileHint(&b, "Replay: ", s.Replay, "verify")

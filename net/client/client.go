@@ -190,7 +190,7 @@ func (c *Client[W, I]) Stats() Stats {
 	defer d.unlock()
 	p := c.peer.Stats()
 	s := Stats{
-		RoundTrip: p.RoundTrip, Jitter: p.Jitter, Loss: p.Loss, Delay: p.Delay,
+		RoundTrip: p.RoundTrip, Jitter: p.Jitter, Loss: p.Loss, Delay: p.Delay, DirectPeers: p.DirectPeers,
 		Tick: p.Tick, Confirmed: p.Confirmed, Verified: p.Verified, Agreed: p.Agreed, Checksum: p.Checksum,
 		Rollbacks: p.Rollbacks, RollbackDepth: p.Depth, MaxRollbackDepth: p.MaxDepth,
 		StalledTicks: p.StalledTicks, Inputs: p.Inputs, LateInputs: p.LateInputs,

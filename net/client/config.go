@@ -66,6 +66,11 @@ type Config struct {
 	// insist on more.
 	SpectatorDelay time.Duration
 
+	// Direct also sends inputs straight to the other players who have set it, in a room
+	// that allows that. It makes rollbacks shallower, and shows them this player's IP
+	// address. Where no path opens, as in a browser or over TCP, it does nothing.
+	Direct bool
+
 	// Lockstep shows confirmed ticks only, for worlds too large to re-simulate.
 	Lockstep bool
 	// Window is how many ticks may be predicted before the client stalls: by
@@ -114,7 +119,7 @@ func peerConfig[W any, I comparable](d *driver, g sim.Game[W, I], cfg *Config, m
 	c = peer.Config{
 		Room: cfg.Room, Token: strings.TrimSpace(cfg.Token), Lobby: cfg.Lobby,
 		Wish:     wire.Wish{Players: cfg.Players, Slots: cfg.Slots, Ticks: cfg.Ticks, Seed: cfg.Seed, Settings: slices.Clone(cfg.Settings)},
-		Spectate: cfg.Spectate, SpectatorDelay: cfg.SpectatorDelay,
+		Spectate: cfg.Spectate, SpectatorDelay: cfg.SpectatorDelay, Direct: cfg.Direct,
 		Lockstep: cfg.Lockstep, Window: cfg.Window, Delay: cfg.Delay, MaxDelay: cfg.MaxDelay, MaxSteps: cfg.MaxSteps,
 		KeepBytes: cfg.KeepBytes, MaxSnapshot: cfg.SnapshotSize, Timeout: cfg.Timeout,
 		Platform: match.LocalPlatform(), Go: d.background, Hooks: d.hooks(),

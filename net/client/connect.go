@@ -84,7 +84,7 @@ func (d *driver) attach(pump *link.Pump) {
 	a := &attachment{d}
 	d.do(func() {
 		d.current = a
-		d.machine.Connect(d.now(), pump)
+		d.machine.Connect(d.now(), a.link(pump))
 	})
 	d.loops.Go(func() { pump.Run(a, wire.MaxFrame, a.ended) })
 }

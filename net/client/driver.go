@@ -22,6 +22,7 @@ type machine interface {
 	Connect(now time.Duration, l wire.Link)
 	Datagram(now time.Duration, b []byte)
 	Message(now time.Duration, lane wire.Lane, message []byte)
+	Hint(now time.Duration, key wire.PathKey, b []byte)
 	Disconnected(now time.Duration, err error)
 	Poll(now time.Duration)
 	Leave(now time.Duration)

@@ -102,6 +102,9 @@ type Stats struct {
 	Loss float64
 	// LastHeard is when the latest datagram came from the server.
 	LastHeard time.Time
+	// DirectPeers is how many machines have sent their inputs straight here in the
+	// last second. See [Config.Direct].
+	DirectPeers int
 	// Delay is the input delay in ticks.
 	Delay int
 

@@ -76,7 +76,7 @@ func (s *Server) greet(ctx context.Context, conn link.Conn, from net.Addr) (*lin
 		return nil, nil, err
 	}
 	hello.Spectate = hello.Spectate || hello.Look
-	var admission room.Admission
+	admission := room.Admission{Address: directAddress(conn)}
 	rand.Read(admission.Secret[:])
 	if hello.Resuming() {
 		// A spectator whose place is no longer held may simply come in again.

@@ -139,6 +139,10 @@ type RoomConfig struct {
 	Linger time.Duration
 	// ShareIDs gives every client each player's id, in its profile.
 	ShareIDs bool
+	// Direct tells up to 8 machines whose players opt in each other's IP addresses, so
+	// that they can exchange inputs without the detour. A cheat then sees the others'
+	// inputs before its own is due: see docs/netcode.md.
+	Direct bool
 
 	// Speed is how many times its tick rate the match runs at, from 0.25 to 4: by default 1.
 	Speed float64
@@ -363,7 +367,7 @@ func (c *RoomConfig) rules(l *Limits, wish wire.Wish) room.Config {
 		Players: cmp.Or(c.Players, wish.Players),
 		Ticks:   cmp.Or(c.Ticks, wish.Ticks),
 
-		Lobby: c.Lobby, HostSpeed: c.Lobby, Linger: c.Linger, ShareIDs: c.ShareIDs,
+		Lobby: c.Lobby, HostSpeed: c.Lobby, Linger: c.Linger, ShareIDs: c.ShareIDs, Direct: c.Direct,
 		Speed: wire.SpeedOf(c.Speed), FollowSlowest: c.FollowSlowest, PauseForDropped: c.PauseForDropped,
 		Pauses: c.Pauses, PauseTime: c.PauseTime, StallTime: c.StallTime,
 

@@ -24,17 +24,18 @@ type summary struct {
 		File  string `json:"file"`
 	} `json:"desync_reports"`
 	Clients []struct {
-		Slot      int     `json:"slot"`
-		Ticks     int64   `json:"ticks"`
-		Checksum  string  `json:"checksum"`
-		Rollbacks int64   `json:"rollbacks"`
-		Depth     float64 `json:"mean_rollback_depth"`
-		Stalled   int64   `json:"stalled_ticks"`
-		Late      int64   `json:"late_inputs"`
-		Repairs   int64   `json:"repairs"`
-		Rate      float64 `json:"ticks_per_second"`
-		Sent      int64   `json:"sent_bytes_per_second"`
-		Received  int64   `json:"received_bytes_per_second"`
+		Slot        int     `json:"slot"`
+		Ticks       int64   `json:"ticks"`
+		Checksum    string  `json:"checksum"`
+		Rollbacks   int64   `json:"rollbacks"`
+		Depth       float64 `json:"mean_rollback_depth"`
+		Stalled     int64   `json:"stalled_ticks"`
+		Late        int64   `json:"late_inputs"`
+		Repairs     int64   `json:"repairs"`
+		DirectPeers int     `json:"direct_peers"`
+		Rate        float64 `json:"ticks_per_second"`
+		Sent        int64   `json:"sent_bytes_per_second"`
+		Received    int64   `json:"received_bytes_per_second"`
 	} `json:"clients"`
 }
 

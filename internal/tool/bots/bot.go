@@ -32,6 +32,8 @@ type Result struct {
 	Match client.Result
 	// Stats counts rollbacks, stalls, inputs and repairs for this match alone.
 	Stats client.Stats
+	// DirectPeers is the most that Stats had during the match.
+	DirectPeers int
 
 	// Played is the time from the bot's first tick to its last. The rates are
 	// of that time, so they leave out the handshake and the lobby.
@@ -96,6 +98,7 @@ func (b *Bot) PlayMatch(ctx context.Context, leave bool) (Result, error) {
 		frame       client.Frame[arena.World]
 		first, last sample
 		told        []client.Desync
+		directPeers int
 		err         error
 	)
 	for err == nil && !frame.Over && ctx.Err() == nil {
@@ -122,10 +125,11 @@ func (b *Bot) PlayMatch(ctx context.Context, leave bool) (Result, error) {
 		if last = (sample{time.Now(), frame.Tick, b.client.Stats()}); first.at.IsZero() {
 			first = last
 		}
+		directPeers = max(directPeers, last.stats.DirectPeers)
 		b.saboteur.standDown(last.stats.Verified)
 	}
 
-	r := Result{Slot: b.Slot(), Slots: slots, Stats: b.matchStats(), Played: last.at.Sub(first.at)}
+	r := Result{Slot: b.Slot(), Slots: slots, Stats: b.matchStats(), Played: last.at.Sub(first.at), DirectPeers: directPeers}
 	if seconds := r.Played.Seconds(); seconds > 0 {
 		r.TicksPerSecond = float64(last.tick-first.tick) / seconds
 		r.SentPerSecond = float64(last.stats.SentBytes-first.stats.SentBytes) / seconds

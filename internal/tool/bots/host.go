@@ -16,7 +16,7 @@ import (
 type Config struct {
 	// Server's address defaults to a free port on loopback, and its OnResult is
 	// the host's. To wait for people, set Room.Players above Bots; to let them
-	// join late, Room.Slots.
+	// join late, Room.Slots. With Room.Direct the bots opt in too.
 	Server server.Config
 	Bots   int
 	Link   impair.Link // of each bot
@@ -75,7 +75,9 @@ func (h *Host) join(ctx context.Context, cfg Config) error {
 	for i := range h.Bots {
 		link := cfg.Link
 		link.Seed += uint64(i)
-		wg.Go(func() { h.Bots[i], errs[i] = Join(ctx, h.Server.URL(), client.Config{}, &link) })
+		wg.Go(func() {
+			h.Bots[i], errs[i] = Join(ctx, h.Server.URL(), client.Config{Direct: cfg.Server.Room.Direct}, &link)
+		})
 	}
 	wg.Wait()
 	if err := cmp.Or(errs...); err != nil {

@@ -4,6 +4,7 @@
 package impair
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"net"
@@ -23,6 +24,8 @@ type Link struct {
 	Jitter time.Duration // a round trip takes RTT ± Jitter, and never less than 0
 	Loss   float64       // the share of packets lost in each direction
 	Seed   uint64        // for jitter and loss
+
+	Neighbours *Neighbours // that the socket joins, if any
 }
 
 // Validate names the first value that is out of range.
@@ -48,7 +51,8 @@ type Traffic struct {
 // would find the methods of *net.UDPConn and read past the impairment.
 type Conn struct {
 	socket         net.PacketConn
-	out, in        *lane
+	out, in, near  *lane
+	neighbours     *Neighbours
 	arrived        chan packet
 	down           atomic.Bool
 	sent, received atomic.Int64
@@ -84,18 +88,24 @@ func Wrap(socket net.PacketConn, link Link) *Conn {
 		closed:          make(chan struct{}),
 		readEnded:       make(chan struct{}),
 	}
-	c.out = newLane(link, 0, func(p packet) {
-		// WriteTo has long returned, so a failure here is one more lost packet.
-		_, _ = socket.WriteTo(p.data, p.addr)
-	})
-	c.in = newLane(link, 1, func(p packet) {
-		select {
-		case c.arrived <- p:
-		default: // a full receive buffer drops the newest
-		}
-	})
+	c.out, c.in = newLane(link, 0, c.send), newLane(link, 1, c.arrive)
+	if c.neighbours = link.Neighbours; c.neighbours != nil {
+		c.neighbours.addresses.Store(socket.LocalAddr().String(), nil)
+		link.RTT = c.neighbours.RTT
+		c.near = newLane(link, 2, c.send)
+	}
 	go c.read()
 	return c
+}
+
+// send has no error: WriteTo has long returned, so a failure is one more lost packet.
+func (c *Conn) send(p packet) { _, _ = c.socket.WriteTo(p.data, p.addr) }
+
+func (c *Conn) arrive(p packet) {
+	select {
+	case c.arrived <- p:
+	default: // a full receive buffer drops the newest
+	}
 }
 
 func (c *Conn) read() {
@@ -107,7 +117,11 @@ func (c *Conn) read() {
 			c.readErr = err
 			return
 		}
-		if !c.down.Load() {
+		switch {
+		case c.down.Load():
+		case c.neighbours.has(addr): // its sender has delayed it
+			c.arrive(packet{data: bytes.Clone(buf[:n]), addr: addr})
+		default:
 			c.in.enter(buf[:n], addr)
 		}
 	}
@@ -129,7 +143,11 @@ func (c *Conn) WriteTo(b []byte, addr net.Addr) (int, error) {
 	default:
 	}
 	c.sent.Add(int64(len(b)))
-	if !c.down.Load() {
+	switch {
+	case c.down.Load():
+	case c.neighbours.has(addr):
+		c.near.enter(b, addr)
+	default:
 		c.out.enter(b, addr)
 	}
 	return len(b), nil
@@ -167,6 +185,9 @@ func (c *Conn) Close() error {
 	c.closeOnce.Do(func() {
 		close(c.closed)
 		c.out.close()
+		if c.near != nil {
+			c.near.close()
+		}
 		err = c.socket.Close()
 		<-c.readEnded
 		c.in.close()

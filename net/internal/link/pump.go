@@ -79,6 +79,9 @@ func Accept(conn Conn, limit int) (p *Pump, hello []byte, err error) {
 	return p, hello, err
 }
 
+// Conn returns the connection, to ask what it is.
+func (p *Pump) Conn() Conn { return p.conn }
+
 // Datagram replaces the datagram that waits to be sent, if there is one.
 func (p *Pump) Datagram(b []byte) {
 	p.mu.Lock()

@@ -1,4 +1,5 @@
 // Package quiclink is link.Conn over raw QUIC, and the dialer of native clients.
+// From the socket of a connection, those can also have direct paths to each other.
 package quiclink
 
 import (

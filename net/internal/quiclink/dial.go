@@ -76,6 +76,7 @@ func (d *Dialer) dial(ctx context.Context, host string, addr *net.UDPAddr) (link
 	if err != nil {
 		return nil, err
 	}
+	e.socket.mesh.addServer(addr)
 	release := sync.OnceFunc(func() { d.release(e) })
 	conn, err := e.transport.Dial(ctx, addr, TLS(host, d.URL.Pin, wire.ALPN), Config())
 	if err != nil {
@@ -83,7 +84,7 @@ func (d *Dialer) dial(ctx context.Context, host string, addr *net.UDPAddr) (link
 		return nil, err
 	}
 	e.socket.established.Store(true)
-	return dialed{Conn{conn}, release}, nil
+	return dialed{Conn{conn}, e, release}, nil
 }
 
 // endpoint is a socket and its one reader. Two would steal each other's packets.
@@ -116,6 +117,7 @@ func (d *Dialer) release(e *endpoint) {
 	defer d.mu.Unlock()
 	e.users--
 	if e.users == 0 {
+		e.socket.mesh.close()
 		e.transport.Close()
 		e.socket.Close()
 		d.shared = nil
@@ -125,7 +127,8 @@ func (d *Dialer) release(e *endpoint) {
 // dialed is a connection that holds on to its socket.
 type dialed struct {
 	Conn
-	release func()
+	endpoint *endpoint
+	release  func()
 }
 
 func (d dialed) Close(code wire.Code, reason string) {

@@ -1,10 +1,13 @@
 package quiclink
 
 import (
+	"cmp"
 	"errors"
 	"net"
 	"os"
+	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // socket is what a client's QUIC transport runs on. It counts bytes, and shows
@@ -17,7 +20,15 @@ type socket struct {
 	// reports a port at which nobody listens, and the dial fails at once.
 	own         *net.UDPConn
 	established atomic.Bool
+
+	mesh mesh
+	// loose takes the place of own, on the same port, once other players are to be heard.
+	loose *net.UDPConn
+	swap  sync.RWMutex
 }
+
+// readBuffer is for the bursts of a snapshot; less only slows it.
+const readBuffer = 1 << 20
 
 func (d *Dialer) socket(server *net.UDPAddr) (*socket, error) {
 	if d.PacketConn != nil {
@@ -27,7 +38,7 @@ func (d *Dialer) socket(server *net.UDPAddr) (*socket, error) {
 	if err != nil {
 		return nil, err
 	}
-	_ = own.SetReadBuffer(1 << 20) // for the bursts of a snapshot; less only slows it
+	_ = own.SetReadBuffer(readBuffer)
 	return &socket{PacketConn: own, dialer: d, own: own}, nil
 }
 
@@ -37,8 +48,16 @@ func (s *socket) ReadFrom(b []byte) (int, net.Addr, error) {
 		if s.passing(err) {
 			continue
 		}
-		s.dialer.received.Add(int64(max(n, 0)))
-		return n, from, err
+		if err != nil {
+			return n, from, err
+		}
+		p, passes := s.mesh.route(from)
+		if passes || p != nil {
+			s.dialer.received.Add(int64(n))
+		}
+		if passes || p != nil && p.receive(b[:n]) {
+			return n, from, nil
+		}
 	}
 }
 
@@ -55,15 +74,55 @@ func (s *socket) read(b []byte) (int, net.Addr, error) {
 	if s.own == nil {
 		return s.PacketConn.ReadFrom(b)
 	}
+	if now := s.current(); now != s.own {
+		return now.ReadFrom(b)
+	}
 	n, err := s.own.Read(b)
+	if err != nil && s.current() != s.own {
+		return s.read(b)
+	}
 	return n, s.own.RemoteAddr(), err
 }
 
+// current returns the socket that is open, if it is ours.
+func (s *socket) current() *net.UDPConn {
+	s.swap.RLock()
+	defer s.swap.RUnlock()
+	return cmp.Or(s.loose, s.own)
+}
+
+// disconnect lets the socket reach others than the server. No portable call does that, so
+// it binds a new one to the same address, which the routers on the way cannot tell. If that
+// fails the connection is lost, and the client resumes on another.
+func (s *socket) disconnect() (err error) {
+	s.swap.Lock()
+	defer s.swap.Unlock()
+	if s.own == nil || s.loose != nil {
+		return nil
+	}
+	s.own.Close()
+	if s.loose, err = net.ListenUDP("udp", s.own.LocalAddr().(*net.UDPAddr)); err == nil {
+		_ = s.loose.SetReadBuffer(readBuffer)
+	}
+	return err
+}
+
+// SetReadDeadline is how QUIC stops its reader.
+func (s *socket) SetReadDeadline(t time.Time) error {
+	if s.own == nil {
+		return s.PacketConn.SetReadDeadline(t)
+	}
+	return s.current().SetReadDeadline(t)
+}
+
 func (s *socket) WriteTo(b []byte, to net.Addr) (n int, err error) {
+	if p, passes := s.mesh.route(to); !passes && (p == nil || !p.maySend()) {
+		return len(b), nil
+	}
 	if s.own == nil {
 		n, err = s.PacketConn.WriteTo(b, to)
 	} else {
-		n, err = s.write(b)
+		n, err = s.write(b, to)
 	}
 	s.dialer.sent.Add(int64(max(n, 0)))
 	return n, err
@@ -71,15 +130,24 @@ func (s *socket) WriteTo(b []byte, to net.Addr) (n int, err error) {
 
 // write fails only if a new socket would do better, since QUIC ends the
 // connection at the first error. Otherwise the packet counts as lost.
-func (s *socket) write(b []byte) (int, error) {
-	n, err := s.own.Write(b)
+func (s *socket) write(b []byte, to net.Addr) (int, error) {
+	n, err := s.send(b, to)
 	if s.passing(err) {
-		n, err = s.own.Write(b) // that error may have been about an earlier packet
+		n, err = s.send(b, to) // that error may have been about an earlier packet
 	}
 	if s.passing(err) && !s.moved() {
 		return len(b), nil
 	}
 	return n, err
+}
+
+func (s *socket) send(b []byte, to net.Addr) (int, error) {
+	s.swap.RLock()
+	defer s.swap.RUnlock()
+	if s.loose != nil {
+		return s.loose.WriteTo(b, to)
+	}
+	return s.own.Write(b)
 }
 
 // moved reports whether the way to the server now starts from another address,
@@ -97,7 +165,7 @@ func (s *socket) Close() error {
 	if s.own == nil {
 		return nil
 	}
-	return s.own.Close()
+	return s.current().Close()
 }
 
 // A client has no use for the 7 MiB buffers that QUIC asks for. Agreeing keeps

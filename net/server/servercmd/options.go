@@ -76,6 +76,7 @@ func (o *options) define(cmd *cobra.Command) {
 	f.BoolVar(&r.Rematch, "rematch", false, "let the players who stay after a match play another")
 	f.DurationVar(&r.Linger, "linger", 0, "time that clients may stay after the result; 0 is 2m with --rematch, and else none")
 	f.BoolVar(&r.ShareIDs, "share-ids", false, "give every client each player's id")
+	f.BoolVar(&r.Direct, "direct", false, "let players who opt in send inputs straight to each other, which shows them each other's addresses")
 	f.Float64Var(&r.Speed, "speed", 1, "`times` the tick rate at which matches run, from 0.25 to 4")
 	f.BoolVar(&r.FollowSlowest, "follow-slowest", false, "slow a match down for a machine that cannot keep up")
 	f.BoolVar(&r.PauseForDropped, "pause-for-dropped", false, "pause until a dropped player is back")
