@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"syscall"
 )
 
@@ -20,9 +21,20 @@ func Close(f *os.File) error {
 	return cmp.Or(err, f.Close())
 }
 
-// Replace makes the file at path hold what write writes, or else leaves it as it was.
+// Replace makes the file at path hold what write writes, or else leaves it as it was. It
+// follows a link to a file, and gives nobody access who had none.
 func Replace(path string, write func(io.Writer) error) error {
-	f, err := os.OpenFile(path+"."+rand.Text()[:8]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	mode := os.FileMode(0o666)
+	if old, err := os.Stat(path); err == nil {
+		if !old.Mode().IsRegular() {
+			return errors.New("that is a folder or a device, not a file")
+		}
+		mode = old.Mode().Perm()
+	}
+	f, err := os.OpenFile(path+"."+rand.Text()[:8]+".tmp", os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
