@@ -162,7 +162,7 @@ func (f *botFlags) play(cmd *cobra.Command, bot *bots.Bot, last bool) (err error
 	}
 	if f.save != "" {
 		if err := bot.SaveFile(f.save); err != nil {
-			return fmt.Errorf("--save: %w", err)
+			return err
 		}
 	}
 	s := newSummary(result.Stats.Verified, result.Match.Replay, []bots.Result{result})

@@ -56,8 +56,9 @@ type Config struct {
 	// from the first in a room. Those who come later need none.
 	Load io.Reader
 	// SavedSlots are the slots of the save that the local players want, and they take no
-	// others. By default a player gets the slot that its id had, or else one that was played on
-	// the machine that saved, or else the lowest. An id or a ticket's slot always wins.
+	// others. The first player gets the lowest of them. By default a player gets the slot that its
+	// id had, or else one that was played on the machine that saved, or else the lowest. An id or
+	// a ticket's slot always wins.
 	SavedSlots []int
 
 	// Spectate watches the match, in a room that a player has already joined.

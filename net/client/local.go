@@ -47,12 +47,7 @@ func (c *Client[W, I]) solo(f func(*peer.Solo[W, I]) error) error {
 // Step has the next Update of a local match simulate one more tick, with that Update's input.
 // To go frame by frame, first set the speed to 0, which the game cannot see. It works in a pause
 // too, where that tick both resumes and pauses.
-func (c *Client[W, I]) Step() error {
-	return c.solo(func(s *peer.Solo[W, I]) error {
-		s.Step()
-		return nil
-	})
-}
+func (c *Client[W, I]) Step() error { return c.solo((*peer.Solo[W, I]).Step) }
 
 // State is a moment of a local match, in memory. To outlast the client, use [Client.Save].
 type State struct {
@@ -80,7 +75,8 @@ func (c *Client[W, I]) SaveState() (state State, err error) {
 
 // LoadState returns to a moment of this match, any number of times, and also once it is over.
 // The next Update shows that very tick, paused if it was. Effects are told anew from there on,
-// and a recording goes on in a new replay.
+// and a recording goes on in a new replay. Commands, pauses and steps that were asked for
+// before the call are dropped, and those after it apply to that moment.
 func (c *Client[W, I]) LoadState(state State) error {
 	return c.solo(func(s *peer.Solo[W, I]) error {
 		if state.mark == nil || state.of != c.driver {

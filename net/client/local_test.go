@@ -324,3 +324,68 @@ func TestFailedSaveLeavesTheEarlierOne(t *testing.T) {
 		t.Errorf("after %v the folder has %v", err, files)
 	}
 }
+
+func TestRequestsBeforeTheFrameOfAStartOrALoadAreKept(t *testing.T) {
+	c := must(client.Local(nettest.Game(), client.Config{Ticks: 9}))
+	defer c.Close()
+	succeed(t, c.SetSpeed(0), c.Send([]byte("early")))
+	must(c.Update(keys{}))
+	if f := stepBy(c, 1); f.Current.Commands != 1 {
+		t.Error("the command before the first frame is lost")
+	}
+	running := must(c.SaveState())
+	c.Pause()
+	stepBy(c, 1)
+	paused := must(c.SaveState())
+
+	succeed(t, c.LoadState(paused))
+	c.Resume()
+	must(c.Update(keys{}))
+	if f := stepBy(c, 1); f.Paused {
+		t.Error("the Resume after LoadState is lost")
+	}
+	succeed(t, c.Send([]byte("of the undone future")))
+	for _, when := range []string{"during the match", "after its end"} {
+		succeed(t, c.LoadState(running), c.Send([]byte("again")))
+		c.Pause()
+		must(c.Update(keys{}))
+		if f := stepBy(c, 1); !f.Paused || f.Current.Commands != 2 {
+			t.Errorf("%s, the tick after LoadState is %+v with %+v", when, f, f.Current)
+		}
+		stepBy(c, 7)
+	}
+}
+
+func TestClosedLocalMatchStaysOver(t *testing.T) {
+	c := frozen(t, client.Config{Ticks: 2})
+	state := must(c.SaveState())
+	stepBy(c, 2)
+	succeed(t, c.Close())
+	for call, err := range map[string]error{"LoadState": c.LoadState(state), "Step": c.Step(), "Rematch": c.Rematch()} {
+		if err == nil {
+			t.Errorf("%s works after Close", call)
+		}
+	}
+	if f := must(c.Update(keys{})); !f.Over || f.Tick != 2 {
+		t.Errorf("the frame is %+v", f)
+	}
+}
+
+func TestFinishedGameDoesNotReplaceASave(t *testing.T) {
+	t.Parallel()
+	for _, url := range []string{"", nettest.Listen(t, server.Config{}).URL()} {
+		path := filepath.Join(t.TempDir(), "auto.save")
+		c := must(open(t.Context(), url, client.Config{Players: 1}))
+		defer c.Close()
+		nettest.Await(t, "a save", func() bool {
+			must(c.Update(Input{}))
+			return c.SaveFile(path) == nil
+		})
+		succeed(t, c.Send([]byte("surrender")))
+		playOut(c)
+		if err := c.SaveFile(path); err == nil || !strings.Contains(err.Error(), "the game is over") {
+			t.Errorf("at %q: %v", url, err)
+		}
+		must(client.Local(Game, client.Config{Load: bytes.NewReader(must(os.ReadFile(path)))})).Close()
+	}
+}

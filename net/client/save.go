@@ -12,7 +12,7 @@ import (
 )
 
 // Save writes the newest confirmed world, with its tick, setup and roster, for
-// [Config.Load]. Any client can, from the first tick on, and also after Close.
+// [Config.Load]. Any client can, from the first tick until the game is over, and also after Close.
 //
 // Update waits only while the world is copied. Compressing and writing it take longer, so a
 // game that must not hitch calls Save on another goroutine.
@@ -31,7 +31,10 @@ func (c *Client[W, I]) Save(w io.Writer) error {
 // SaveFile is [Client.Save] to a file, which it replaces only once the new one is whole and on
 // the disk. Whatever fails, an earlier save at that path is unharmed.
 func (c *Client[W, I]) SaveFile(path string) error {
-	return durable.Replace(path, c.Save)
+	if err := durable.Replace(path, c.Save); err != nil {
+		return fmt.Errorf("save to %q: %w", path, err)
+	}
+	return nil
 }
 
 // load reads a save, and brings it up to this version of the game.

@@ -46,7 +46,11 @@ func (c *cast) seats(slots int, local uint64) []match.SavedSeat {
 	return seats
 }
 
-var errNothingToSave = errors.New("there is nothing to save before the match has started")
+var (
+	errNothingToSave = errors.New("there is nothing to save before the match's first tick")
+	// Such a save could not be loaded, and would take the place of one that can.
+	errOverToSave = errors.New("the game is over, so no match could go on from a save of it")
+)
 
 // Save returns the newest verified world. It costs one encoding of that.
 func (p *Peer[W, I]) Save() (*match.Save, error) {
@@ -56,6 +60,8 @@ func (p *Peer[W, I]) Save() (*match.Save, error) {
 		return nil, errNothingToSave
 	case p.checksums.lost || p.disowned():
 		return nil, errors.New("this client's world differs from the others', and has not been repaired")
+	case p.session.Over():
+		return nil, errOverToSave
 	}
 	w := p.session.World(tick)
 	if w == nil {

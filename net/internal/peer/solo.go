@@ -36,6 +36,7 @@ type Solo[W any, I comparable] struct {
 	at        time.Duration // of the latest Update
 	rematches int
 	err       error
+	left      bool // err is nil if that was after the end
 
 	round[W, I]
 }
@@ -112,7 +113,6 @@ func (s *Solo[W, I]) Update(now time.Duration, in ...I) (Frame[W], error) {
 	case s.phase == wire.Lobby:
 		s.err = s.gather()
 	case s.returnTo != nil:
-		s.wantsPause = s.returnTo.Paused
 		s.err = s.restore(s.returnTo)
 	default:
 		s.err = s.play(elapsed)
@@ -166,7 +166,7 @@ func (s *Solo[W, I]) restore(from *match.Save) error {
 		return err
 	}
 	s.cast.restore(from)
-	s.returnTo, s.unrecorded, s.ahead, s.commands, s.cost = nil, from, standing, s.commands[:0], 0
+	s.returnTo, s.unrecorded, s.ahead = nil, from, standing
 	s.stats.Checksum = from.Checksum
 	for i := range s.latches {
 		s.latches[i].forget()

@@ -91,15 +91,22 @@ func (s *Solo[W, I]) Roster() *Roster {
 
 // Leave ends the match for good.
 func (s *Solo[W, I]) Leave() {
-	if s.phase != wire.Ended {
+	s.left = true
+	if !s.over() {
 		s.err = cmp.Or(s.err, ErrLeft)
 	}
 }
 
+// outside reports that no request can be granted any more.
+func (s *Solo[W, I]) outside() bool { return s.err != nil || s.left }
+
+// over reports whether the match has ended, and is not about to go back.
+func (s *Solo[W, I]) over() bool { return s.phase == wire.Ended && s.returnTo == nil }
+
 // ask checks a request and grants it, or tells why not.
 func (s *Solo[W, I]) ask(size, limit int, grant func() (refusal string)) error {
 	switch {
-	case s.err != nil:
+	case s.outside():
 		return errOutside
 	case size > limit:
 		return fmt.Errorf("%d bytes are over the limit of %d", size, limit)
@@ -118,7 +125,7 @@ func (s *Solo[W, I]) checkPlayer(player int) error {
 // Send queues a command for the next tick.
 func (s *Solo[W, I]) Send(player int, command []byte) error {
 	switch cost := len(command) + wire.CommandOverhead; {
-	case s.err != nil || s.phase == wire.Ended:
+	case s.outside() || s.over():
 		return errOutside
 	case s.checkPlayer(player) != nil:
 		return s.checkPlayer(player)
@@ -134,10 +141,10 @@ func (s *Solo[W, I]) Send(player int, command []byte) error {
 
 // Pause has the next tick begin a pause.
 func (s *Solo[W, I]) Pause() {
-	switch s.phase {
-	case wire.Lobby:
+	switch {
+	case s.phase == wire.Lobby:
 		s.news.refuse(0, s.slots[0], "the match cannot be paused before it starts")
-	case wire.Ended:
+	case s.over():
 		s.news.refuse(s.session.Tick(), s.slots[0], "the match cannot be paused after its end")
 	default:
 		s.wantsPause = true
@@ -229,6 +236,8 @@ func (s *Solo[W, I]) Say(text string, to ...int) error {
 // Rematch begins another match, with a new seed.
 func (s *Solo[W, I]) Rematch() error {
 	switch {
+	case s.outside():
+		return errOutside
 	case s.phase == wire.Lobby && s.rematches > 0:
 		return nil
 	case s.phase != wire.Ended:
@@ -243,7 +252,13 @@ func (s *Solo[W, I]) Rematch() error {
 }
 
 // Step makes one more tick due.
-func (s *Solo[W, I]) Step() { s.steps++ }
+func (s *Solo[W, I]) Step() error {
+	if s.outside() {
+		return errOutside
+	}
+	s.steps++
+	return nil
+}
 
 // Mark returns the newest world, for ReturnTo. It may be that of tick 0.
 func (s *Solo[W, I]) Mark() (*match.Save, error) {
@@ -263,20 +278,26 @@ func (s *Solo[W, I]) Mark() (*match.Save, error) {
 // Save returns the newest world.
 func (s *Solo[W, I]) Save() (*match.Save, error) {
 	save, err := s.Mark()
-	if err == nil && save.Tick == 0 {
+	switch {
+	case err != nil:
+		return nil, err
+	case save.Tick == 0:
 		return nil, errNothingToSave
+	case s.over() && s.session.Over():
+		return nil, errOverToSave
 	}
-	return save, err
+	return save, nil
 }
 
-// ReturnTo has the next Update go on from what Mark returned in this match.
+// ReturnTo has the next Update go on from what Mark returned in this match. It drops the
+// requests so far, and later ones apply from there.
 func (s *Solo[W, I]) ReturnTo(mark *match.Save) error {
 	switch {
-	case s.err != nil:
+	case s.outside():
 		return errOutside
 	case s.session == nil || mark.Setup.Seed != s.setup.Seed:
 		return errors.New("the state is of another match")
 	}
-	s.returnTo, s.steps, s.commands, s.cost = mark, 0, s.commands[:0], 0
+	s.returnTo, s.wantsPause, s.steps, s.commands, s.cost = mark, mark.Paused, 0, s.commands[:0], 0
 	return nil
 }
