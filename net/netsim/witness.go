@@ -59,7 +59,7 @@ func (d *watchdog[W, I]) passOn(slot int, player string, to uint64, text string)
 
 func (d *watchdog[W, I]) sawMessage(c *Control[W, I], e peer.Event) {
 	i := slices.IndexFunc(d.owed, func(m owed[W, I]) bool { return m.hearer == c && m.from == e.Slot && m.text == e.Text })
-	if c.ended() {
+	if i < 0 && c.ended() {
 		return // nothing is owed to it any more
 	}
 	if i < 0 {
