@@ -24,6 +24,7 @@ type botFlags struct {
 	slots, locals, matches  int
 	room, tokenFile, record string
 	save, load              string
+	transport, webSocket    string
 	json                    bool
 }
 
@@ -66,6 +67,8 @@ with the figures of that machine. Each match has a result of its own.
 	flags.StringVar(&f.room, "room", "", "join the room with this `NAME` (default: the token's room, or \"default\")")
 	flags.StringVar(&f.tokenFile, "token-file", "", "read a join token from `FILE`")
 	flags.StringVar(&f.record, "record", "", "put this client's replay and any desync report in `DIR`")
+	flags.StringVar(&f.transport, "transport", "auto", "connect over quic or tcp; auto starts tcp if quic is slow to answer")
+	flags.StringVar(&f.webSocket, "websocket-url", "", "use this wss:// `URL` for tcp, such as a proxy's (default: the server's host and port)")
 	f.defineSaves(cmd)
 	flags.BoolVar(&f.json, "json", false, "print the result as one JSON object, and nothing else")
 	return cmd
@@ -90,6 +93,7 @@ func (f *botFlags) checkSave() error {
 func (f *botFlags) config(cmd *cobra.Command) (cfg client.Config, err error) {
 	cfg = client.Config{
 		Room: f.room, Record: f.record, LocalPlayers: f.locals,
+		Transport: client.Transport(f.transport), WebSocketURL: f.webSocket,
 		Players: f.match.players, Slots: f.slots, Ticks: f.match.ticks,
 		Seed: f.match.seed, Settings: arena.Settings(f.match.entities), Direct: f.direct,
 	}

@@ -22,6 +22,7 @@ type demoFlags struct {
 	link     linkFlags
 	record   string
 	sabotage int64
+	blocked  int
 	json     bool
 
 	direct     bool
@@ -47,6 +48,7 @@ repaired the one that was wrong.
 		Example: `  client demo
   client demo --players 8 --rtt 200ms --loss 10% --record replays --json
   client demo --players 2 --direct
+  client demo --block-udp 2
   client demo --players 3 --sabotage 200`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
@@ -57,6 +59,7 @@ repaired the one that was wrong.
 	cmd.Flags().DurationVar(&f.neighbours.RTT, "direct-rtt", 20*time.Millisecond, "the round trip between two bots, with --direct")
 	cmd.Flags().StringVar(&f.record, "record", "", "put the replay and any desync report in `DIR` (default: a new temporary folder)")
 	cmd.Flags().Int64Var(&f.sabotage, "sabotage", 0, "on this `TICK`, move one asteroid of the last slot's world by 2^-32")
+	cmd.Flags().IntVar(&f.blocked, "block-udp", 0, "drop all UDP of `N` bots, which then fall back to WebSocket")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object, and nothing else")
 	return cmd
 }
@@ -65,7 +68,7 @@ func (f *demoFlags) check(cmd *cobra.Command) error {
 	if cmd.Flags().Changed("direct-rtt") && !f.direct {
 		return errors.New("--direct-rtt needs --direct")
 	}
-	err := cmp.Or(f.match.check(), f.link.check(), checkRange("direct-rtt", f.neighbours.RTT, 0, impair.MaxRTT))
+	err := cmp.Or(f.match.check(), f.link.check(), checkRange("direct-rtt", f.neighbours.RTT, 0, impair.MaxRTT), checkRange("block-udp", f.blocked, 0, f.match.players))
 	if err != nil || !cmd.Flags().Changed("sabotage") {
 		return err
 	}
@@ -93,7 +96,7 @@ func (f *demoFlags) run(cmd *cobra.Command) error {
 		Server: server.Config{Record: f.record, Room: server.RoomConfig{
 			Ticks: f.match.ticks, Seed: seed, Settings: arena.Settings(f.match.entities), RepairByMajority: true, Direct: f.direct,
 		}},
-		Bots: f.match.players, Link: f.link.Link, Sabotage: f.sabotage,
+		Bots: f.match.players, Link: f.link.Link, Sabotage: f.sabotage, Blocked: f.blocked,
 	})
 	if err != nil {
 		return err
@@ -105,6 +108,9 @@ func (f *demoFlags) run(cmd *cobra.Command) error {
 			f.match.players, f.link.RTT, f.link.Jitter, f.link.Loss*100, seed)
 		if f.direct {
 			fmt.Fprintf(out, "They also send their inputs straight to each other, with a round trip of %v.\n", f.neighbours.RTT)
+		}
+		if f.blocked > 0 {
+			fmt.Fprintf(out, "UDP is blocked for %d of them. Over TCP, a lost packet comes a round trip late.\n", f.blocked)
 		}
 		if f.sabotage != 0 {
 			fmt.Fprintf(out, "Slot %d will corrupt its world on tick %d.\n", f.match.players-1, f.sabotage)

@@ -17,6 +17,7 @@ import (
 	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/tool/bots"
 	"github.com/lockstep/lockstep/internal/tool/cli"
+	"github.com/lockstep/lockstep/net/client"
 )
 
 const summaryHelp = `With --json the result has ticks, replay, desyncs (a count), desync_reports
@@ -31,8 +32,9 @@ const summaryHelp = `With --json the result has ticks, replay, desyncs (a count)
   late_inputs                 that the server replaced
   repairs
   direct_peers                the most machines that it heard directly, if any
-  sent_bytes_per_second       UDP payload from its first tick to its last,
-  received_bytes_per_second   QUIC's own bytes included`
+  transport                   quic or tcp, of its last connection
+  sent_bytes_per_second       UDP or TCP payload from its first tick to its
+  received_bytes_per_second   last, with the bytes of QUIC or TLS`
 
 // A summary is what demo and bot print. Its JSON names are kept for good.
 type summary struct {
@@ -65,6 +67,7 @@ type clientSummary struct {
 	TicksPerSecond    float64 `json:"ticks_per_second"`
 	Sent              int64   `json:"sent_bytes_per_second"`
 	Received          int64   `json:"received_bytes_per_second"`
+	Transport         string  `json:"transport"`
 }
 
 func newSummary(ticks int64, replay string, results []bots.Result) *summary {
@@ -74,7 +77,7 @@ func newSummary(ticks int64, replay string, results []bots.Result) *summary {
 		c := clientSummary{
 			Slot: r.Slot, Ticks: r.Stats.Verified, Checksum: fmt.Sprintf("%016x", r.Stats.Checksum), DirectPeers: r.DirectPeers,
 			Rollbacks: r.Stats.Rollbacks, MeanRollbackDepth: math.Round(r.Stats.MeanRollbackDepth*100) / 100,
-			StalledTicks: r.Stats.StalledTicks, LateInputs: r.Stats.LateInputs, Repairs: r.Stats.Repairs,
+			StalledTicks: r.Stats.StalledTicks, LateInputs: r.Stats.LateInputs, Repairs: r.Stats.Repairs, Transport: string(r.Stats.Transport),
 			TicksPerSecond: math.Round(r.TicksPerSecond*10) / 10,
 			Sent:           int64(r.SentPerSecond), Received: int64(r.ReceivedPerSecond),
 		}
@@ -143,6 +146,9 @@ func (s *summary) writeText(out io.Writer) error {
 		b.WriteString("Nothing could settle which side was right, so the match ended there.\n")
 	}
 	for _, c := range s.Clients {
+		if c.Transport == string(client.TCP) {
+			fmt.Fprintf(&b, "The client in slot %d played over WebSocket.\n", c.Slot)
+		}
 		if c.Repairs > 0 {
 			fmt.Fprintf(&b, "The client in slot %d was repaired and played on.\n", c.Slot)
 		}

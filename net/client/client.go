@@ -61,7 +61,7 @@ type engine[W any, I comparable] interface {
 // it a place there. The match may start much later. ctx bounds only the dial.
 //
 // A server that answers and refuses gives an [*Error]. Dial itself gives up
-// after 4 s without any answer, and after 15 s in all.
+// after 4 s without any answer on a transport, and after 15 s in all.
 func Dial[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I], cfg Config) (*Client[W, I], error) {
 	return dial(ctx, url, g, cfg, false)
 }
@@ -75,7 +75,7 @@ func dial[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I]
 	if err != nil {
 		return nil, err
 	}
-	d.address = u.Address
+	d.address, cfg.dialed = u.Address, u.Address
 	if d.dialer, err = newDialer(u, &cfg); err != nil {
 		return nil, err
 	}
@@ -190,7 +190,7 @@ func (c *Client[W, I]) Stats() Stats {
 	defer d.unlock()
 	p := c.peer.Stats()
 	s := Stats{
-		RoundTrip: p.RoundTrip, Jitter: p.Jitter, Loss: p.Loss, Delay: p.Delay, DirectPeers: p.DirectPeers,
+		Transport: d.transport, RoundTrip: p.RoundTrip, Jitter: p.Jitter, Loss: p.Loss, Delay: p.Delay, DirectPeers: p.DirectPeers,
 		Tick: p.Tick, Confirmed: p.Confirmed, Verified: p.Verified, Agreed: p.Agreed, Checksum: p.Checksum,
 		Rollbacks: p.Rollbacks, RollbackDepth: p.Depth, MaxRollbackDepth: p.MaxDepth,
 		StalledTicks: p.StalledTicks, Inputs: p.Inputs, LateInputs: p.LateInputs,

@@ -95,6 +95,14 @@ type Config struct {
 	// server: by default 15 s.
 	Timeout time.Duration
 
+	// Transport is how to reach the server: by default [Auto]. With PacketConn, that
+	// is QUIC alone unless there is a WebSocketURL.
+	Transport Transport
+	// WebSocketURL is the wss:// address for [TCP], such as a reverse proxy's: by default
+	// the server's own host and port. {host} and {port} in it stand for those, and only
+	// with them does it also serve for another server that the match moves to.
+	WebSocketURL string
+
 	// Record is a folder for this client's replay, and for the desync reports of
 	// a server that has nowhere to write. It is made if need be. Each repair
 	// starts a new replay.
@@ -104,6 +112,8 @@ type Config struct {
 	PacketConn net.PacketConn
 	// Logger receives the log. Nil logs nothing.
 	Logger *slog.Logger
+
+	dialed string // the address that Dial was given
 }
 
 // profiles returns one for each local player.

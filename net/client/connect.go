@@ -19,7 +19,7 @@ type dialer interface {
 	Dial(ctx context.Context) (link.Conn, error)
 }
 
-// meter is a dialer that can count the UDP payload of all its connections.
+// meter is a dialer that can count the UDP and TCP payload of all its connections.
 type meter interface {
 	Traffic() (sent, received int64)
 }
@@ -83,7 +83,7 @@ func open(ctx context.Context, conn link.Conn) (*link.Pump, error) {
 func (d *driver) attach(pump *link.Pump) {
 	a := &attachment{d}
 	d.do(func() {
-		d.current = a
+		d.current, d.transport = a, transportOf(pump.Conn())
 		d.machine.Connect(d.now(), a.link(pump))
 	})
 	d.loops.Go(func() { pump.Run(a, wire.MaxFrame, a.ended) })

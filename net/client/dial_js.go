@@ -3,6 +3,7 @@
 package client
 
 import (
+	"context"
 	"errors"
 	"net"
 	"slices"
@@ -18,8 +19,29 @@ func newDialer(u link.URL, cfg *Config) (dialer, error) {
 	if cfg.PacketConn != nil {
 		return nil, errors.New("a browser has no sockets: leave Config.PacketConn nil")
 	}
-	return weblink.NewDialer(u)
+	r, err := cfg.route(u)
+	if err != nil {
+		return nil, err
+	}
+	var quic dialer
+	if quic, err = weblink.NewDialer(u); err != nil {
+		quic = impossible{err}
+	}
+	var tcp dialer = weblink.SocketDialer{URL: r.webSocket}
+	if selfSigned := u.Pin != nil || len(u.Certificates) > 0; selfSigned && !r.proxied {
+		if isLoopback(r.webSocket.Hostname()) {
+			r.webSocket.Scheme = "ws" // nobody is on the way
+		} else {
+			tcp = impossible{errors.New("a browser's WebSocket cannot check a self-signed certificate; it needs one from an authority, or a proxy in Config.WebSocketURL")}
+		}
+	}
+	return choose(r.transport, quic, tcp), nil
 }
+
+// impossible stands for a transport that this page cannot use.
+type impossible struct{ why error }
+
+func (i impossible) Dial(context.Context) (link.Conn, error) { return nil, i.why }
 
 // failures holds the times of the page's recent failed dials, whichever client made them.
 var failures struct {
@@ -45,6 +67,5 @@ func redialAfter(tries int) time.Duration {
 // offline reports whether the browser knows that a dial would fail.
 func offline(address string) bool {
 	host, _, _ := net.SplitHostPort(address)
-	local := host == "localhost" || net.ParseIP(host).IsLoopback()
-	return !local && js.Global().Get("navigator").Get("onLine").Equal(js.ValueOf(false))
+	return !isLoopback(host) && js.Global().Get("navigator").Get("onLine").Equal(js.ValueOf(false))
 }

@@ -8,10 +8,33 @@ import (
 
 	"github.com/lockstep/lockstep/net/internal/link"
 	"github.com/lockstep/lockstep/net/internal/quiclink"
+	"github.com/lockstep/lockstep/net/internal/wslink/wsnet"
 )
 
 func newDialer(u link.URL, cfg *Config) (dialer, error) {
-	return &quiclink.Dialer{URL: u, PacketConn: cfg.PacketConn}, nil
+	r, err := cfg.route(u)
+	if err != nil {
+		return nil, err
+	}
+	d := &nativeDialer{
+		quic: &quiclink.Dialer{URL: u, PacketConn: cfg.PacketConn},
+		tcp:  &wsnet.Dialer{URL: r.webSocket, Pin: u.Pin, Proxied: r.proxied},
+	}
+	d.dialer = choose(r.transport, d.quic, d.tcp)
+	return d, nil
+}
+
+// nativeDialer is a dialer and a meter over both transports.
+type nativeDialer struct {
+	dialer
+	quic *quiclink.Dialer
+	tcp  *wsnet.Dialer
+}
+
+func (d *nativeDialer) Traffic() (sent, received int64) {
+	sent, received = d.quic.Traffic()
+	out, in := d.tcp.Traffic()
+	return sent + out, received + in
 }
 
 // redialAfter returns the time from one dial to the next, after so many in vain.

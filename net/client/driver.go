@@ -59,6 +59,7 @@ type driver struct {
 	leave       func()
 	machine     machine // nil in a local match
 	current     *attachment
+	transport   Transport // of current
 	wasWelcomed bool
 	heard       time.Duration
 

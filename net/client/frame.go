@@ -127,7 +127,9 @@ type Stats struct {
 
 	// Desyncs counts those in the room; Repairs and Reconnects are this client's.
 	Desyncs, Repairs, Reconnects int64
-	// SentBytes and ReceivedBytes are UDP payload, QUIC's own bytes included. A
-	// browser can count only the engine's messages.
+	// SentBytes and ReceivedBytes are UDP and TCP payload, with the bytes of QUIC and
+	// TLS. A browser can count only the engine's messages.
 	SentBytes, ReceivedBytes int64
+	// Transport is that of the latest connection, [QUIC] or [TCP]. A local match has none.
+	Transport Transport
 }

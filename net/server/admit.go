@@ -32,7 +32,7 @@ type Request struct {
 	LocalPlayers int
 	// Game and Version name the client's game.
 	Game, Version string
-	// From is the client's address.
+	// From is the client's address: a *net.UDPAddr, or a *net.TCPAddr for WebSocket.
 	From net.Addr
 }
 

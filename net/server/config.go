@@ -35,6 +35,13 @@ type Config struct {
 	// reach by a name or through address translation. Without a port, it gets
 	// the one that the server listens on.
 	PublicAddress string
+	// TCP also serves WebSocket, on the same port number, for players whose network
+	// blocks UDP. Even on loopback it needs a source of token keys, Admit or Open.
+	TCP bool
+	// Proxies are the IP addresses or networks, such as "10.0.0.0/8", of the reverse
+	// proxies in front of that port. Only their X-Forwarded-For is believed, and
+	// only they and loopback may connect without TLS.
+	Proxies []string
 
 	// CertFile and KeyFile hold a certificate chain and its key in PEM form, and
 	// are read again when they change. Without CertFile the server signs its own
@@ -101,6 +108,8 @@ type Config struct {
 	// so it holds up no match. If it falls 4,096 lines behind, lines are lost and
 	// counted. Nil logs nothing.
 	Logger *slog.Logger
+
+	proxies gate.Proxies // Proxies, once they have been checked
 }
 
 // RoomConfig holds the rules of a room. The zero value is valid.
@@ -292,7 +301,7 @@ func (c *Config) complete() error {
 	if c.CertFile != "" && c.KeyFile == "" {
 		return errors.New("a certificate file needs its key file")
 	}
-	if err := c.checkAdmission(); err != nil {
+	if err := cmp.Or(c.checkAdmission(), c.checkTCP()); err != nil {
 		return err
 	}
 	if c.Record != "" {

@@ -118,9 +118,9 @@ func newMetrics(s *Server) *metrics {
 		Name: "tick_lateness_seconds", Help: "How long after its scheduled time a room's tick was handled.",
 		Buckets: prometheus.ExponentialBuckets(0.0005, 2, 12),
 	})
-	add.NewCounterFunc(prometheus.CounterOpts{Name: "sent_bytes_total", Help: "UDP payload sent on connections."},
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "sent_bytes_total", Help: "UDP and TCP payload sent on connections."},
 		func() float64 { _, sent, _ := s.gate.Stats(); return float64(sent) })
-	add.NewCounterFunc(prometheus.CounterOpts{Name: "received_bytes_total", Help: "UDP payload received on connections."},
+	add.NewCounterFunc(prometheus.CounterOpts{Name: "received_bytes_total", Help: "UDP and TCP payload received on connections."},
 		func() float64 { _, _, received := s.gate.Stats(); return float64(received) })
 	add.NewCounterFunc(prometheus.CounterOpts{Name: "lost_log_lines_total", Help: "Log lines that were dropped because the log was stalled or broken."},
 		func() float64 { return float64(s.log.Lost()) })

@@ -1,5 +1,6 @@
 // Package server hosts the rooms of any game on one UDP port, for native
-// clients over QUIC and for browsers over WebTransport.
+// clients over QUIC and for browsers over WebTransport. Where UDP is blocked, both
+// can come over WebSocket.
 //
 // A room turns its players' inputs into one stream of confirmed ticks and
 // compares their checksums. It needs none of the game's code for that; given a
@@ -77,7 +78,8 @@ func Listen(c Config) (*Server, error) {
 	if err := s.openBackend(); err != nil {
 		return nil, err
 	}
-	if s.socket, err = c.bind(); err != nil {
+	tcp, err := s.bindBoth()
+	if err != nil {
 		s.keys.Close()
 		return nil, err
 	}
@@ -87,6 +89,8 @@ func Listen(c Config) (*Server, error) {
 		Certificates:   s.certificates,
 		Identity:       s.identity(),
 		Origins:        c.Origins,
+		TCP:            tcp,
+		Proxies:        c.proxies,
 		MaxConnections: c.Limits.Connections,
 		MaxPerAddress:  c.Limits.ConnectionsPerAddress,
 		HelloTimeout:   c.Limits.HelloTimeout,
@@ -97,6 +101,9 @@ func Listen(c Config) (*Server, error) {
 		s.cancel()
 		s.keys.Close()
 		s.unbind()
+		if tcp != nil {
+			tcp.Close()
+		}
 		return nil, fmt.Errorf("listen: %w", err)
 	}
 	if !isLoopback(s.Addr()) && gate.SmallBuffer(s.socket) {

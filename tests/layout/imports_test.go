@@ -107,7 +107,7 @@ func TestPackagesLinkOnlyWhatTheyNeed(t *testing.T) {
 		{"fixed sim/... rollback view replays simtest", nil, []string{"net", quic}},
 		{"fixed sim/... rollback view", wasm, []string{"net", quic}},
 		{"net/client", nil, []string{"github.com/prometheus", "github.com/golang-jwt", "github.com/MicahParks", quic + "/quic-go/http3"}},
-		{"net/client", wasm, []string{quic}},
+		{"net/client", wasm, []string{quic, "net/http"}},
 		{"net/internal/room net/internal/peer net/internal/wire", nil, []string{"net", quic}},
 	} {
 		for pattern := range strings.FieldsSeq(rule.patterns) {

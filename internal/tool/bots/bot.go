@@ -18,6 +18,7 @@ import (
 type Bot struct {
 	client   *client.Client[arena.World, arena.Input]
 	socket   *impair.Conn
+	relay    *impair.Relay
 	saboteur saboteur
 	tick     atomic.Int64
 	earlier  client.Stats // at the end of the match before
@@ -192,6 +193,9 @@ func (b *Bot) Close() error {
 	}
 	if b.socket != nil {
 		err = errors.Join(err, b.socket.Close())
+	}
+	if b.relay != nil {
+		err = errors.Join(err, b.relay.Close())
 	}
 	return err
 }

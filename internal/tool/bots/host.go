@@ -20,6 +20,8 @@ type Config struct {
 	Server server.Config
 	Bots   int
 	Link   impair.Link // of each bot
+	// Blocked is how many bots lose all their UDP, and must fall back to TCP.
+	Blocked int
 
 	// Sabotage, unless 0, is the tick on which the bot with the highest slot
 	// corrupts its world.
@@ -55,6 +57,10 @@ func Start(ctx context.Context, cfg Config) (*Host, error) {
 	cfg.Server.Address = cmp.Or(cfg.Server.Address, "127.0.0.1:0")
 	cfg.Server.Room.Players = cmp.Or(cfg.Server.Room.Players, cfg.Bots)
 
+	if cfg.Blocked > 0 {
+		cfg.Server.TCP, cfg.Server.Open = true, true
+	}
+
 	var err error
 	if h.Server, err = server.Listen(cfg.Server); err != nil {
 		return nil, err
@@ -75,6 +81,10 @@ func (h *Host) join(ctx context.Context, cfg Config) error {
 	for i := range h.Bots {
 		link := cfg.Link
 		link.Seed += uint64(i)
+		if i < cfg.Blocked {
+			wg.Go(func() { h.Bots[i], errs[i] = joinBlocked(ctx, h.Server, link) })
+			continue
+		}
 		wg.Go(func() {
 			h.Bots[i], errs[i] = Join(ctx, h.Server.URL(), client.Config{Direct: cfg.Server.Room.Direct}, &link)
 		})

@@ -45,6 +45,11 @@ func newLane(link Link, direction uint64, deliver func(packet)) *lane {
 	return l
 }
 
+// oneWay returns the time that a packet takes.
+func (l Link) oneWay(r *rand.Rand) time.Duration {
+	return (l.RTT + time.Duration((2*r.Float64()-1)*float64(l.Jitter))) / 2
+}
+
 // enter loses a packet or queues a copy of it.
 func (l *lane) enter(data []byte, addr net.Addr) {
 	l.mu.Lock()
@@ -52,9 +57,8 @@ func (l *lane) enter(data []byte, addr net.Addr) {
 	if l.closed || l.rand.Float64() < l.link.Loss {
 		return
 	}
-	jitter := time.Duration((2*l.rand.Float64() - 1) * float64(l.link.Jitter))
 	select {
-	case l.queue <- packet{bytes.Clone(data), addr, time.Now().Add((l.link.RTT + jitter) / 2)}:
+	case l.queue <- packet{bytes.Clone(data), addr, time.Now().Add(l.link.oneWay(l.rand))}:
 	default:
 	}
 }

@@ -29,6 +29,7 @@ type Config struct {
 	Link     impair.Link // between the server and everyone, bots too
 	Record   string
 	Hold     time.Duration // of a dropped player's slot; 0 for the server's default
+	TCP      bool          // also serve WebSocket, which Link does not touch
 }
 
 // Demo is a page and the match that it joins. The bots start at once, and every
@@ -69,6 +70,8 @@ func Start(ctx context.Context, l net.Listener, page Page, cfg Config) (*Demo, e
 	// The bots outlive ctx, so that the server can stop the match first.
 	d.Host, err = bots.Start(context.WithoutCancel(ctx), bots.Config{Bots: cfg.Bots, Server: server.Config{
 		PacketConn: d.Link,
+		TCP:        cfg.TCP,
+		Open:       cfg.TCP,
 		Origins:    []string{d.url, "http://localhost:" + strconv.Itoa(addr.Port)},
 		Record:     cfg.Record,
 		Room:       server.RoomConfig{Slots: arena.MaxShips, Settings: arena.Settings(cfg.Entities), RepairByMajority: true, Hold: cfg.Hold},

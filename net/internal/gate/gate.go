@@ -1,5 +1,5 @@
-// Package gate is a server's UDP port. It accepts raw QUIC and WebTransport on
-// it, limits their number, and hands both over as a link.Conn.
+// Package gate is a server's port. It accepts raw QUIC and WebTransport over UDP and
+// WebSocket over TCP, limits their number, and hands each over as a link.Conn.
 package gate
 
 import (
@@ -21,13 +21,16 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// Config configures a Gate. Every field but Origins is required.
+// Config configures a Gate. Every field but Origins, TCP and Proxies is required.
 type Config struct {
 	Certificates certs.Source
 	// Identity differs between servers that share a TLS key, and survives a restart.
 	Identity string
 	// Origins are the pages that may open a session, or "*".
 	Origins []string
+	// TCP is the port for WebSocket. The gate closes it, unless Listen fails.
+	TCP     net.Listener
+	Proxies Proxies
 
 	MaxConnections, MaxPerAddress int
 	// HelloTimeout runs from the end of the handshake.
@@ -46,6 +49,7 @@ type Gate struct {
 	transport *quic.Transport
 	listener  *quic.Listener
 	web       *webtransport.Server
+	tcp       *tcpGate      // or nil
 	accepting chan struct{} // closed when accept has returned
 	served    sync.WaitGroup
 
@@ -97,20 +101,27 @@ func Listen(socket net.PacketConn, c Config) (*Gate, error) {
 	settings.RequireStreamCreditRelease = true
 	// The lanes, and what HTTP/3 needs beside them.
 	settings.MaxIncomingStreams, settings.MaxIncomingUniStreams = wire.Lanes+3, 6
-	g.listener, err = g.transport.Listen(&tls.Config{
-		MinVersion:             tls.VersionTLS13,
-		NextProtos:             []string{wire.ALPN, http3.NextProtoH3},
-		SessionTicketsDisabled: true,
-		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
-			return c.Certificates.Certificate(time.Now())
-		},
-	}, settings)
+	g.listener, err = g.transport.Listen(g.tlsConfig(wire.ALPN, http3.NextProtoH3), settings)
 	if err != nil {
 		g.transport.Close()
 		return nil, err
 	}
+	if c.TCP != nil {
+		g.tcp = g.serveTCP(c.TCP)
+	}
 	go g.accept()
 	return g, nil
+}
+
+func (g *Gate) tlsConfig(protocols ...string) *tls.Config {
+	return &tls.Config{
+		MinVersion:             tls.VersionTLS13,
+		NextProtos:             protocols,
+		SessionTicketsDisabled: true,
+		GetCertificate: func(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+			return g.config.Certificates.Certificate(time.Now())
+		},
+	}
 }
 
 const bufferWarning = "QUIC_GO_DISABLE_RECEIVE_BUFFER_WARNING"
@@ -119,6 +130,13 @@ func (g *Gate) busy(net.Addr) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.handshakes.total >= retryAbove
+}
+
+var errHandshakes = wire.Errorf(wire.Full, "too many handshakes at once")
+
+// tooMany reports whether a handshake must be refused. One with no key counts against nobody.
+func (g *Gate) tooMany(handshakes *tally, key string) bool {
+	return handshakes.total >= maxHandshakes || key != "" && handshakes.by[key] >= min(g.config.MaxPerAddress, maxHandshakes/2)
 }
 
 // endHandshake is the context key of the func that stops counting a handshake.
@@ -131,15 +149,14 @@ func (g *Gate) beginHandshake(ctx context.Context, client *quic.ClientInfo) (con
 		key = addressKey(client.RemoteAddr)
 	}
 	g.mu.Lock()
-	full := g.handshakes.total >= maxHandshakes || key != "" && g.handshakes.by[key] >= min(g.config.MaxPerAddress, maxHandshakes/2)
+	full := g.tooMany(&g.handshakes, key)
 	if !full {
 		g.handshakes.add(key, 1)
 	}
 	g.mu.Unlock()
 	if full {
-		why := wire.Errorf(wire.Full, "too many handshakes at once")
-		g.config.Refused(client.RemoteAddr, why)
-		return nil, why
+		g.config.Refused(client.RemoteAddr, errHandshakes)
+		return nil, errHandshakes
 	}
 	end := sync.OnceFunc(func() {
 		g.mu.Lock()
@@ -168,21 +185,32 @@ func (g *Gate) accept() {
 	}
 }
 
-// enter counts a connection, or says why there is no room for it. One that is
-// refused goes on counting as a handshake, which bounds those too.
+// count counts a connection of any transport, or says why there is no room for it.
+// One that is refused goes on counting as a handshake, which bounds those too.
+func (g *Gate) count(key string) (refusal *wire.Error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch {
+	case g.connections.total >= g.config.MaxConnections:
+		return wire.Errorf(wire.Full, "the server is at its limit of %d connections", g.config.MaxConnections)
+	case g.connections.by[key] >= g.config.MaxPerAddress:
+		return wire.Errorf(wire.Full, "this address is at its limit of %d connections", g.config.MaxPerAddress)
+	}
+	g.connections.add(key, 1)
+	return nil
+}
+
+func (g *Gate) uncount(key string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.connections.add(key, -1)
+}
+
 func (g *Gate) enter(conn *quic.Conn, key string) (refusal *wire.Error) {
 	g.mu.Lock()
 	g.open[conn] = struct{}{}
-	switch {
-	case g.connections.total >= g.config.MaxConnections:
-		refusal = wire.Errorf(wire.Full, "the server is at its limit of %d connections", g.config.MaxConnections)
-	case g.connections.by[key] >= g.config.MaxPerAddress:
-		refusal = wire.Errorf(wire.Full, "this address is at its limit of %d connections", g.config.MaxPerAddress)
-	default:
-		g.connections.add(key, 1)
-	}
 	g.mu.Unlock()
-	if refusal == nil {
+	if refusal = g.count(key); refusal == nil {
 		conn.Context().Value(endHandshake{}).(func())()
 	}
 	return refusal
@@ -220,7 +248,7 @@ func (g *Gate) serve(q *quic.Conn, from net.Addr, refusal *wire.Error) {
 	g.config.Serve(conn, from, deadline)
 }
 
-// Stats returns the number of connections, and the UDP payload of all so far.
+// Stats returns the number of connections, and the UDP and TCP payload of all so far.
 func (g *Gate) Stats() (connections int, sent, received uint64) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -229,6 +257,10 @@ func (g *Gate) Stats() (connections int, sent, received uint64) {
 		stats := conn.ConnectionStats()
 		sent += stats.BytesSent
 		received += stats.BytesReceived
+	}
+	if g.tcp != nil {
+		out, in := g.tcp.meter.Traffic()
+		sent, received = sent+uint64(out), received+uint64(in)
 	}
 	return g.connections.total, sent, received
 }
@@ -242,7 +274,11 @@ func (g *Gate) Done() <-chan struct{} { return g.accepting }
 func (g *Gate) Close() {
 	g.listener.Close()
 	<-g.accepting
-	impatient := time.AfterFunc(2*linger, func() { g.transport.Close() })
+	g.tcp.stop()
+	impatient := time.AfterFunc(2*linger, func() {
+		g.tcp.cut()
+		g.transport.Close()
+	})
 	g.served.Wait()
 	impatient.Stop()
 	g.web.Close()

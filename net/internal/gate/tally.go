@@ -22,11 +22,10 @@ func (t *tally) add(key string, n int) {
 // addressKey returns what counts as one address: an IPv4 address, or an IPv6
 // /64, which is what one subscriber gets.
 func addressKey(addr net.Addr) string {
-	udp, ok := addr.(*net.UDPAddr)
-	if !ok {
+	ip := ipOf(addr)
+	if !ip.IsValid() {
 		return addr.String()
 	}
-	ip := udp.AddrPort().Addr().Unmap()
 	if ip.Is4() {
 		return ip.String()
 	}

@@ -39,6 +39,16 @@ func Origin(text string) (string, error) {
 	return strings.TrimSuffix(u.String(), usual[u.Scheme]), nil
 }
 
+// checkOrigin refuses a page that is not allowed. Only browsers send an origin, and
+// only they can be made to connect by a page that the player does not trust.
+func (g *Gate) checkOrigin(r *http.Request) *wire.Error {
+	origin := r.Header.Get("Origin")
+	if origin == "" || slices.Contains(g.config.Origins, "*") || slices.Contains(g.config.Origins, origin) {
+		return nil
+	}
+	return wire.Errorf(wire.Denied, "the origin %.100q is not allowed", origin)
+}
+
 // attempt is the outcome of a connection's request for a session.
 type attempt struct {
 	session *webtransport.Session
@@ -65,14 +75,11 @@ func (g *Gate) newWebServer() *webtransport.Server {
 
 func (g *Gate) upgrade(w http.ResponseWriter, r *http.Request) {
 	var a attempt
-	// Only browsers send an origin, and only they can be made to connect by a
-	// page that the player does not trust.
-	switch origin := r.Header.Get("Origin"); {
+	switch a.refusal = g.checkOrigin(r); {
 	case r.URL.Path != link.WebTransportPath:
 		a.refusal = wire.Errorf(wire.Protocol, "no such path")
 		w.WriteHeader(http.StatusNotFound)
-	case origin != "" && !slices.Contains(g.config.Origins, "*") && !slices.Contains(g.config.Origins, origin):
-		a.refusal = wire.Errorf(wire.Denied, "the origin %.100q is not allowed", origin)
+	case a.refusal != nil:
 		w.WriteHeader(http.StatusForbidden)
 	default:
 		var err error

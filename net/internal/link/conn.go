@@ -12,8 +12,8 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// Conn is an encrypted connection with streams and datagrams: raw QUIC or a
-// WebTransport session. Any method may block, and returns once Done is closed.
+// Conn is an encrypted connection with streams and datagrams: raw QUIC, a
+// WebTransport session or a WebSocket. Any method may block, and returns once Done is closed.
 type Conn interface {
 	// OpenStream is for clients and AcceptStream for servers.
 	OpenStream(ctx context.Context) (io.ReadWriter, error)

@@ -1,6 +1,6 @@
 //go:build js
 
-// Package weblink is link.Conn over a browser's WebTransport, and the dialer of
+// Package weblink is link.Conn over a browser's WebTransport and WebSocket, and the dialers of
 // clients that run in a page.
 //
 // Its calls wait for promises, which are settled only while no callback from

@@ -48,6 +48,8 @@ func (o *options) define(cmd *cobra.Command) {
 
 	f.StringVar(&c.Address, "listen", server.DefaultAddress, "UDP `address`; port 0 picks a free one")
 	f.StringVar(&c.PublicAddress, "public-address", "", "`host[:port]` for the URL, if players reach another address")
+	f.BoolVar(&c.TCP, "tcp", false, "also serve WebSocket on the same port number, for networks that block UDP; needs tokens or --open")
+	f.StringSliceVar(&c.Proxies, "proxy", nil, "IP `address` or network of a reverse proxy in front of --tcp; may be repeated")
 	f.StringVar(&c.Record, "record", "", "`folder` for replays, results and desync reports")
 	f.BoolVar(&o.referee, "referee", false, "also run the games that are linked in, and settle their checksums")
 	f.StringVar(&o.metrics, "metrics", "", "TCP `address` for /metrics, /healthz and /readyz")
