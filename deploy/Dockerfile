@@ -23,5 +23,6 @@ COPY --from=build /out/server /server
 USER 65532:65532
 # The server refuses this address until it is given the keys of tokens, or --open.
 ENV LOCKSTEP_LISTEN=:4433 LOCKSTEP_LOG_FORMAT=json
-EXPOSE 4433/udp
+# TCP is served with --tcp.
+EXPOSE 4433/udp 4433/tcp
 ENTRYPOINT ["/server"]

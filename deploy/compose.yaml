@@ -13,7 +13,9 @@ services:
     read_only: true
     ports:
       - "4433:4433/udp"
+      - "4433:4433/tcp"
     environment:
+      LOCKSTEP_TCP: "true" # for players whose network blocks UDP
       LOCKSTEP_PUBLIC_ADDRESS: play.example.com
       LOCKSTEP_ORIGIN: https://play.example.com
       LOCKSTEP_GRACE: 10m

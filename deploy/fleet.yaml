@@ -14,7 +14,7 @@ spec:
         - name: default
           portPolicy: Dynamic
           containerPort: 4433
-          protocol: UDP
+          protocol: TCPUDP # one number for both
       health:
         initialDelaySeconds: 5
         periodSeconds: 5
@@ -39,6 +39,9 @@ spec:
                   value: "true"
                 - name: LOCKSTEP_LISTEN
                   value: ":4433"
+                # WebSocket, for players whose network blocks UDP.
+                - name: LOCKSTEP_TCP
+                  value: "true"
                 - name: LOCKSTEP_METRICS
                   value: ":9100"
                 - name: LOCKSTEP_GRACE

@@ -135,6 +135,7 @@ func (h *hud) update(now float64, f *frame, stats *client.Stats, progress client
 	h.text("depth", "%.1f ticks", stats.MeanRollbackDepth)
 	h.text("loss", "%.1f%%", 100*stats.Loss)
 	h.text("rollbacks", "%d", stats.Rollbacks)
+	h.text("transport", "%s", stats.Transport)
 	h.text("late", "%d", stats.LateInputs)
 	h.text("cancelled", "%d", h.cancelled)
 	h.text("rate", "%.0f", h.rate)

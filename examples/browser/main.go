@@ -56,7 +56,8 @@ func (p *page) visit() (title, detail string, again bool) {
 		if problem := found.Get("problem"); problem.Truthy() {
 			return "The server is gone", problem.String(), false
 		}
-		c, err = client.Dial(context.Background(), found.Get("url").String(), arena.Game, client.Config{})
+		cfg := client.Config{Transport: client.Transport(found.Get("transport").String())}
+		c, err = client.Dial(context.Background(), found.Get("url").String(), arena.Game, cfg)
 	}
 	if err != nil {
 		return "Cannot join", err.Error(), false

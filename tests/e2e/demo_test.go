@@ -36,6 +36,7 @@ type summary struct {
 		Rate        float64 `json:"ticks_per_second"`
 		Sent        int64   `json:"sent_bytes_per_second"`
 		Received    int64   `json:"received_bytes_per_second"`
+		Transport   string  `json:"transport"`
 	} `json:"clients"`
 }
 

@@ -11,7 +11,7 @@ async function load(file, options) {
 async function findServer(done) {
   try {
     const response = await load("server.txt", { cache: "no-store", signal: AbortSignal.timeout(10000) });
-    done({ url: await response.text() });
+    done({ url: await response.text(), transport: new URLSearchParams(location.search).get("transport") ?? "auto" });
   } catch (error) {
     done({ problem: `This page cannot find out where to play (${error.message}). Start the server again, and open the address that it prints.` });
   }
