@@ -126,6 +126,9 @@ func (w *stepper) aimJoints() {
 		}
 		if l.rig != 0 {
 			w.rigs[l.rig-1].aim(a, b, armA, armB, clampSpan(between))
+			if l.pinned {
+				w.rigs[l.rig-1].couple(&l.pin)
+			}
 		}
 	}
 }
@@ -145,18 +148,23 @@ func (w *stepper) warmJoints() {
 
 // solveJoints pulls errors in if soft is set, and otherwise takes that speed back.
 func (w *stepper) solveJoints(soft bool) {
-	keep := int64(w.softJoint.keep >> 12)
+	keep := w.softJoint.keep20
 	for i := range w.links {
 		l := &w.links[i]
 		a, b := &w.velocity[l.a], &w.velocity[l.b]
-		if l.rig != 0 {
-			w.rigs[l.rig-1].solve(w, a, b, soft)
-		}
-		if l.pinned {
+		if l.rig == 0 {
 			l.pin.solve(a, b, soft, keep)
+			continue
 		}
-		if l.rig != 0 && !soft {
-			w.rigs[l.rig-1].tally(&l.pin)
+		r := &w.rigs[l.rig-1]
+		if l.pinned {
+			r.solve(w, &l.pin, a, b, soft)
+			l.pin.solve(a, b, soft, keep)
+		} else {
+			r.solve(w, nil, a, b, soft)
+		}
+		if !soft {
+			r.tally(&l.pin)
 		}
 	}
 }

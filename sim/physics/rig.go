@@ -19,6 +19,8 @@ type rig struct {
 	axes   [3]axis
 	rules  [ruleKinds]rule
 
+	coupling fixed.Real
+
 	loads                   [3]fixed.Real // summed over the substeps
 	breakForce, breakTorque fixed.Real    // as such sums
 }
@@ -207,7 +209,22 @@ func (r *rig) warm(a, b *contact.Body) {
 	}
 }
 
-func (r *rig) solve(w *stepper, a, b *contact.Body, soft bool) {
+// couple measures how much of a change of spin the joint's pin takes back.
+func (r *rig) couple(p *pin) {
+	x := &r.axes[around]
+	lever := func(x, y int32) fixed.Vector2 {
+		return fixed.Vector2{X: fixed.Real(x) << 16, Y: fixed.Real(y) << 16}.Perpendicular()
+	}
+	a, b, shareA := lever(p.ax, p.ay), lever(p.bx, p.by), fixed.Real(p.share)<<8
+	moved := a.Scale(x.gainA).Add(b.Scale(x.gainB))
+	turned := a.Scale(mul(x.leverA, shareA)).Add(b.Scale(mul(x.leverB, fixed.One-shareA)))
+	xx, xy, yy := fixed.Real(p.xx)<<2, fixed.Real(p.xy)<<2, fixed.Real(p.yy)<<2
+	taken := within(mul(turned.X, mul(xx, moved.X)+mul(xy, moved.Y)), mostChange) + within(mul(turned.Y, mul(xy, moved.X)+mul(yy, moved.Y)), mostChange)
+	r.coupling = max(0, min(taken, fixed.One-fixed.One/1024)) // nearer to 1, rounding could make it overshoot
+}
+
+// solve takes the joint's pin, or nil.
+func (r *rig) solve(w *stepper, pin *pin, a, b *contact.Body, soft bool) {
 	for kind := range r.rules {
 		rule := &r.rules[kind]
 		if !rule.on {
@@ -227,10 +244,24 @@ func (r *rig) solve(w *stepper, a, b *contact.Body, soft bool) {
 			bias = -rule.target
 		case kind == lower && off > 0, kind == upper && off < 0: // it may close the gap, and no more
 			bias = off.MulInt(substeps * w.rate)
-		case kind == spring || soft:
-			bias, keep = within(mul(off, rule.soft.rate), scale(0).real(maxSpeed)), rule.soft.keep
+		case kind == spring:
+			bias, keep = within(mul(off, rule.soft.rate), fixed.One<<20), rule.soft.keep
+		case soft:
+			bias, keep = within(mul(off, rule.soft.rate), scale(0).real(maxPull)), rule.soft.keep
 		}
-		impulse := mul(rule.impulse-mul(x.speed(a, b)+bias, x.mass), keep)
+		mass := x.mass
+		if pin != nil {
+			// A body that is held at a point turns about that, and not about its centre.
+			// Solving the pin first, and counting on its answer, solves both at once.
+			pin.solve(a, b, soft, w.softJoint.keep20)
+			mass = quo(fixed.One, fixed.One-r.coupling)
+			if soft { // so is the pin, which then answers less
+				rigid := mass
+				mass = quo(fixed.One, fixed.One-mul(r.coupling, w.softJoint.keep))
+				keep = quo(keep, keep+mul(fixed.One-keep, quo(mass, rigid)))
+			}
+		}
+		impulse := mul(rule.impulse-mul(x.speed(a, b)+bias, mass), keep)
 		impulse = max(least, min(impulse, most))
 		x.push(a, b, impulse-rule.impulse)
 		rule.impulse = impulse

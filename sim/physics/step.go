@@ -105,6 +105,7 @@ type softness struct {
 	keep fixed.Real // the part of a rigid impulse that is applied
 
 	rate30, keep30 int32 // as a contact has them
+	keep20         int64 // as a pin has it
 }
 
 func (w *stepper) soft(hertz, dampingRatio fixed.Real) softness {
@@ -113,7 +114,7 @@ func (w *stepper) soft(hertz, dampingRatio fixed.Real) softness {
 	damped := 2*dampingRatio + phase
 	stiffness := mul(phase, damped)
 	rate, keep := quo(omega, damped), quo(stiffness, fixed.One+stiffness)
-	return softness{rate, keep, int32(w.perSubstep(rate) >> 2), int32(keep >> 2)}
+	return softness{rate, keep, int32(w.perSubstep(rate) >> 2), int32(keep >> 2), int64(keep >> 12)}
 }
 
 func (w *stepper) perSubstep(r fixed.Real) fixed.Real { return r.DivInt(substeps * w.rate) }

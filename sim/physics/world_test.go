@@ -2,6 +2,7 @@ package physics_test
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/lockstep/lockstep/fixed"
@@ -133,5 +134,14 @@ func same(t *testing.T, when string, a, b *world) {
 	t.Helper()
 	if sim.Checksum(a) != sim.Checksum(b) {
 		t.Fatalf("%s, the worlds differ: %v", when, sim.Diff(a, b)[0])
+	}
+}
+
+func mentions(t *testing.T, text string, words ...string) {
+	t.Helper()
+	for _, word := range words {
+		if !strings.Contains(text, word) {
+			t.Errorf("%q does not mention %q", text, word)
+		}
 	}
 }

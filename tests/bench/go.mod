@@ -3,6 +3,7 @@ module github.com/lockstep/lockstep/tests/bench
 go 1.26.0
 
 require (
+	github.com/ByteArena/box2d v1.0.2
 	github.com/cespare/xxhash/v2 v2.3.0
 	github.com/spf13/cobra v1.10.2
 )

@@ -76,6 +76,7 @@ func TestBadUsage(t *testing.T) {
 }
 
 func TestEveryCaseRuns(t *testing.T) {
+	settle = false
 	status, out, errs := bench(t, cases, nil, "--json")
 	var r report
 	if err := json.Unmarshal([]byte(out), &r); status != 0 || err != nil || len(r.Rows) != len(expand(cases)) {

@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package contact
 
 func vectorWarm(blocks []Block, bodies []Body)  { portableWarm(blocks, bodies) }

@@ -3,6 +3,11 @@ package contact
 // The arithmetic is that of a vector lane: sums wrap at 32 bits, and a product
 // is rounded to the nearest and cut to 32 bits.
 
+const (
+	maxGap  = MaxSpeed >> 2   // with 18 bits of fraction
+	maxGrip = MaxImpulse >> 4 // with 16
+)
+
 func mul30(a, b int32) int32 { return int32((int64(a)*int64(b) + 1<<29) >> 30) }
 func mul26(a, b int32) int32 { return int32((int64(a)*int64(b) + 1<<25) >> 26) }
 
@@ -97,7 +102,7 @@ func iterate(blocks []Block, bodies []Body, soft bool) {
 			k.Pushed[l] |= load
 
 			// The limit drops 4 bits, to be cut down before it can wrap.
-			r, limit := &k.Tangent, min(mul30(load, k.Friction[l]), MaxImpulse>>4)<<4
+			r, limit := &k.Tangent, min(mul30(load, k.Friction[l]), maxGrip)<<4
 			old := r.Impulse[l]
 			impulse := old - mul30(sliding+r.turning(l, spinA, spinB)-k.Conveyor[l], r.Mass[l])
 			impulse = min(max(impulse, -limit), limit)
@@ -111,11 +116,11 @@ func iterate(blocks []Block, bodies []Body, soft bool) {
 // measure updates the gaps. It takes the levers to stay as they were at the start
 // of the step, which is exact for a circle.
 func (k *Block) measure(l int, a, b *Body) {
-	nx, ny := int64(k.NX[l]), int64(k.NY[l])
-	opened := int32((int64(b.TravelX)*nx + int64(b.TravelY)*ny - int64(a.TravelX)*nx - int64(a.TravelY)*ny + 1<<31) >> 32)
+	x, y := b.TravelX>>1-a.TravelX>>1, b.TravelY>>1-a.TravelY>>1 // halved, or the difference could wrap
+	opened := int32((int64(x)*int64(k.NX[l]) + int64(y)*int64(k.NY[l]) + 1<<30) >> 31)
 	for j := range k.Points {
 		r := &k.Points[j]
 		turned := int32((int64(r.LeverB[l])*int64(b.TravelSpin) - int64(r.LeverA[l])*int64(a.TravelSpin) + 1<<27) >> 28)
-		k.Gap[j][l] = min(max(k.Start[j][l]+opened+turned, -MaxSpeed>>2), MaxSpeed>>2) << 2
+		k.Gap[j][l] = min(max(k.Start[j][l]+opened+turned, -maxGap), maxGap) << 2
 	}
 }
