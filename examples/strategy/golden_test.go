@@ -13,7 +13,7 @@ func TestGoldenWar(t *testing.T) {
 	if b.w.losses() == 0 || b.w.Towers.Len() == 0 {
 		t.Errorf("%d losses and %d towers pin little", b.w.losses(), b.w.Towers.Len())
 	}
-	if got := sim.Checksum(&b.w); got != 0x413ce8c9576c09a6 {
+	if got := sim.Checksum(&b.w); got != 0xdd237244cc7fe20f {
 		t.Errorf("checksum %#x", got)
 	}
 }

@@ -14,8 +14,8 @@ type Agent struct {
 	// Radius is from 1/8 to 4 cells. The agent takes the paths of a unit whose size
 	// is its diameter, rounded up.
 	Radius fixed.Real
-	// Speed is in cells a second, from 0 to 1,000. No agent walks more than
-	// two cells in a tick.
+	// Speed is in cells a second, from 0 to 1,000. No agent walks more than two
+	// cells in a tick. One with no speed cannot be pushed either.
 	Speed fixed.Real
 
 	// The rest is reported by [Crowd.Agent], and ignored by [Crowd.Add].
@@ -32,7 +32,7 @@ const (
 	Idle    Status = iota // it has no order
 	Holding               // it stands, and others go round it
 	Moving                // it is on its way, or waits for a path
-	// Stuck is Moving, with no headway for five seconds. The agent keeps trying, and
+	// Stuck is Moving, with no headway for ten seconds. The agent keeps trying, and
 	// is Moving again when it gets on.
 	Stuck
 	// Arrived is at the goal, or as near as those who stand there leave room for.
@@ -74,7 +74,10 @@ type agent struct {
 	position steer.Point `show:"q16"`
 	best     uint32      // the least that it has had left to go
 	waited   uint16      // ticks since it last bettered that
-	side     int8        // see steer.Body
+	passing  int16       // these four are as in steer.Body
+	leeway   int8
+	swerve   int8
+	side     int8
 	status   Status
 	aimed    bool // whether it has a target and a waypoint
 }
@@ -101,12 +104,6 @@ func (a *agent) cellAt(p steer.Point) atlas.Cell {
 // middle is the inverse of cellAt.
 func (a *agent) middle(c atlas.Cell) steer.Point {
 	return steer.Point{X: c.X*steer.One + a.inset(), Y: c.Y*steer.One + a.inset()}
-}
-
-// group is the same for the agents whose goals are in one cell.
-func (a *agent) group() int32 {
-	c := steer.CellAt(a.goal)
-	return c.Y*MaxSide + c.X
 }
 
 const extraBits = 32 - steer.Shift

@@ -8,7 +8,7 @@ import (
 )
 
 // stuckAfter is the seconds without headway that make an agent [Stuck].
-const stuckAfter = 5
+const stuckAfter = 10
 
 // judge updates the status of an agent that has walked.
 func (s *stepper) judge(a *agent, b *steer.Body) {
@@ -21,19 +21,26 @@ func (s *stepper) judge(a *agent, b *steer.Body) {
 		return
 	}
 	// Half a radius is headway, or for a very slow agent what it walks in a second.
-	if headway := max(costOf(min(a.radius/2, a.speed)), 1); b.Left < a.best && a.best-b.Left >= headway {
-		a.status, a.best, a.waited = Moving, b.Left, 0
-		return
-	}
+	headway := b.Left < a.best && a.best-b.Left >= max(costOf(min(a.radius/2, a.speed)), 1)
 	// Swept far back, or on a new way round, it has a new mark to better.
-	if b.Left-min(a.best, b.Left) > 8*atlas.Straight {
+	if headway || b.Left-min(a.best, b.Left) > 16*atlas.Straight {
 		a.best = b.Left
 	}
-	s.wait(a)
+	switch {
+	case b.MetGroup && b.Velocity.Within(b.Stride/2):
+		// Worming into its own group, as in a full corridor, soon counts as being there.
+		a.wait(4)
+	case headway:
+		a.status, a.waited = Moving, 0
+	case !b.Unhindered:
+		s.stall(a)
+	}
 }
 
-func (s *stepper) wait(a *agent) {
-	a.waited = min(a.waited, math.MaxUint16-1) + 1
+func (a *agent) wait(ticks uint16) { a.waited = min(a.waited, math.MaxUint16-ticks) + ticks }
+
+func (s *stepper) stall(a *agent) {
+	a.wait(1)
 	if int32(a.waited) >= stuckAfter*s.rate {
 		a.status = Stuck
 	}
@@ -50,16 +57,15 @@ func (a *agent) covers(at, c atlas.Cell) bool {
 // agent gets no closer, since walls and strangers may take up any part of it.
 func (s *stepper) hasArrived(a *agent, b *steer.Body) bool {
 	if a.waypoint == a.target {
-		end, _ := s.aimPoint(a)
-		if end.Sub(a.position).Within(a.radius / 16) {
+		if end, _ := s.aimPoint(a); b.MetHolder || end.Sub(a.position).Within(a.radius/16) {
 			return true
 		}
 	}
-	if !b.Met {
+	if !b.MetGroup {
 		return false
 	}
 	// Discs that gather by themselves cover about 2/3 of the ground.
-	room := int64(steer.Root(s.taken[a.group()]*3/2)) + int64(a.radius)
-	room += room * int64(a.waited) / int64(2*s.rate)
+	room := int64(steer.Root(s.taken[steer.CellAt(a.goal)]*3/2)) + int64(a.radius)
+	room += int64(a.speed) * int64(a.waited) / int64(4*s.rate)
 	return a.middle(a.target.cell()).Sub(a.position).Within(int32(min(room, 2*maxPlace)))
 }

@@ -93,7 +93,8 @@ func (c *Crowd) Hold(e ecs.Entity) bool {
 }
 
 func (a agent) halted(s Status) agent {
-	a.status, a.aimed, a.waited, a.side = s, false, 0, 0
+	a.status, a.aimed, a.waited = s, false, 0
+	a.passing, a.leeway, a.swerve, a.side = 0, 0, 0, 0
 	return a
 }
 
@@ -119,7 +120,7 @@ func (c *Crowd) store(e ecs.Entity, old, a agent) {
 		return
 	}
 	c.agents.Put(e, a)
-	if old.aimed && !a.aimed {
+	if !a.aimed {
 		c.routes.Remove(e)
 	}
 }

@@ -28,14 +28,20 @@ const paidUp = math.MaxInt32
 // b and noted in f, over as many ticks as it takes; where it has been, Flow is free.
 // With a nil budget it answers at once and does not write to f.
 func (g *Grid) Flow(f *Field, from Cell, b *Budget) (next Cell, r Result) {
-	next, _, r = g.flow(f, from, 1, b)
-	return next, r
+	l, r := g.flow(f, atlas.Cell(from), 1, b)
+	return Cell(l.ahead), r
 }
 
-// flow looks up to n steps ahead, and also returns the cost from there.
-func (g *Grid) flow(f *Field, from Cell, n int, b *Budget) (next Cell, cost uint32, r Result) {
-	size, start, goal := checkSize(f.Size), atlas.Cell(from), atlas.Cell(f.Goal)
-	next = from
+// leg is the results of atlas.Field.Ahead.
+type leg struct {
+	ahead, later atlas.Cell
+	cost         uint32
+}
+
+// flow looks up to n steps ahead.
+func (g *Grid) flow(f *Field, start atlas.Cell, n int, b *Budget) (next leg, r Result) {
+	size, goal := checkSize(f.Size), atlas.Cell(f.Goal)
+	next.ahead = start
 	// Reading a field writes to it, so all of this is under the cache's lock.
 	g.cache.Get(func(c *gridCache) {
 		c.follow(g)
@@ -56,11 +62,11 @@ func (g *Grid) flow(f *Field, from Cell, n int, b *Budget) (next Cell, cost uint
 			field.Grow(f.pay(l.Area(l.Region(goal)), b))
 		}
 		if field.Cost(start, atlas.Far) != atlas.Far {
-			ahead, left := field.Ahead(start, n)
-			next, cost, r = Cell(ahead), left, Found
+			next.ahead, next.later, next.cost = field.Ahead(start, n)
+			r = Found
 		}
 	})
-	return next, cost, r
+	return next, r
 }
 
 // reach returns the cost up to which f is paid for. What the cache has worked out

@@ -129,7 +129,7 @@ func (m model) slide(path []nav.Cell) (cost float64) {
 		n := 8 * max(a.X-b.X, b.X-a.X, a.Y-b.Y, b.Y-a.Y)
 		for k := range n + 1 {
 			x, y := a.X*n+(b.X-a.X)*k, a.Y*n+(b.Y-a.Y)*k
-			for _, c := range []nav.Cell{{x / n, y / n}, {(x + n - 1) / n, y / n}, {x / n, (y + n - 1) / n}, {(x + n - 1) / n, (y + n - 1) / n}} {
+			for _, c := range []nav.Cell{cell(x/n, y/n), cell((x+n-1)/n, y/n), cell(x/n, (y+n-1)/n), cell((x+n-1)/n, (y+n-1)/n)} {
 				if !m.fits(c) {
 					return math.Inf(1)
 				}

@@ -31,7 +31,7 @@ func (c *Crowd) Step(g *Grid, space *transform.Space2, tickRate int) {
 	for row := range s.agents {
 		s.bodies = append(s.bodies, s.body(row))
 	}
-	s.solver.Step(s.walls, s.bodies, min(steer.One, 12*steer.One/s.rate))
+	s.solver.Step(s.walls, s.bodies, s.rate, c.ticks)
 	s.finish()
 	c.ticks++
 	s.tick = tick{} // a cache holds no pointer into the world
@@ -45,7 +45,7 @@ type stepper struct {
 	bodies []steer.Body
 	solver steer.Solver
 	// taken is, for each group, the sum of the squared radii of those who have settled.
-	taken map[int32]int64
+	taken map[atlas.Cell]int64
 	planner
 }
 
@@ -70,7 +70,7 @@ func (t *tick) entity(row int) ecs.Entity { return t.crowd.agents.OwnerAt(row) }
 // load copies the agents, and gets them out of any new walls.
 func (s *stepper) load() {
 	if s.taken == nil {
-		s.taken = map[int32]int64{}
+		s.taken = map[atlas.Cell]int64{}
 	}
 	clear(s.taken)
 	s.agents, s.caught = s.agents[:0], s.caught[:0]
@@ -79,7 +79,7 @@ func (s *stepper) load() {
 		a := &s.agents[row]
 		s.caught = append(s.caught, !s.walls.Clear(a.position, a.radius) && !s.eject(row))
 		if a.status.settled() {
-			s.taken[a.group()] += int64(a.radius) * int64(a.radius)
+			s.taken[steer.CellAt(a.goal)] += int64(a.radius) * int64(a.radius)
 		}
 	}
 }
@@ -123,7 +123,8 @@ func (s *stepper) body(row int) steer.Body {
 	a := &s.agents[row]
 	b := steer.Body{
 		At: a.position, Velocity: a.moved, Radius: a.radius,
-		Stride: min(a.speed/s.rate, maxStride), Group: a.group(), Side: a.side,
+		Stride: min(a.speed/s.rate, maxStride), Goal: a.goal, Side: a.side,
+		Passing: a.passing, Leeway: a.leeway, Swerve: a.swerve,
 	}
 	switch {
 	case a.status == Holding || a.speed == 0 || s.caught[row]:
@@ -134,6 +135,11 @@ func (s *stepper) body(row int) steer.Body {
 		aim, last := s.aimPoint(a)
 		heading, distance := aim.Sub(a.position).Split()
 		b.Role, b.Heading, b.Wish = steer.Walking, heading, min(distance, b.Stride)
+		if a.waited > 0 && a.moved.Within(b.Stride/2) && !s.walls.Clear(a.position, a.radius+a.radius/8) {
+			// It has caught on a corner. Its way is clear from the middle of its cell.
+			b.Heading = heading.Veer(a.middle(s.locate(a)).Sub(a.position))
+		}
+		b.Patient = int32(a.waited) > s.rate
 		b.Last = last && distance <= b.Stride
 		b.Left = uint32(min(uint64(a.beyond)+uint64(costOf(distance)), unknown-1))
 	}
@@ -145,11 +151,12 @@ func (s *stepper) finish() {
 	c := s.crowd
 	for row := range s.agents {
 		a, b, e := &s.agents[row], &s.bodies[row], s.entity(row)
-		a.position, a.moved, a.side = b.At, b.Velocity, b.Side
+		a.position, a.moved = b.At, b.Velocity
+		a.passing, a.swerve, a.side = b.Passing, b.Swerve, b.Side
 		if b.Role == steer.Walking {
 			s.judge(a, b)
 		} else if b.Role == steer.Fixed && a.status.walks() {
-			s.wait(a)
+			s.stall(a)
 		}
 		c.store(e, c.agents.ValueAt(row), *a)
 		if s.space != nil {

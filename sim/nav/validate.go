@@ -51,8 +51,6 @@ func (s spot) valid() bool { return min(s.X, s.Y) >= -1 && max(s.X, s.Y) < MaxSi
 func between(p steer.Point, lo, hi int32) bool { return min(p.X, p.Y) >= lo && max(p.X, p.Y) < hi }
 
 func (a *agent) validate() error {
-	// Each of a tick's three moves is at most a stride and a radius, before walls.
-	const furthest = 6 * (maxStride + maxRadius)
 	switch {
 	case a.radius < minRadius || a.radius > maxRadius:
 		return fmt.Errorf("has a radius of %v", widen(a.radius))
@@ -60,7 +58,7 @@ func (a *agent) validate() error {
 		return fmt.Errorf("has a speed of %v", widen(a.speed))
 	case !between(a.position, 0, maxPlace) || !between(a.goal, 0, maxPlace) || !a.target.valid() || !a.waypoint.valid():
 		return errors.New("has a place outside every grid")
-	case !between(a.moved, -furthest, furthest):
+	case !between(a.moved, -maxPlace, maxPlace):
 		return fmt.Errorf("has moved by %v in one tick", vectorOf(a.moved))
 	case a.status > Unreachable || a.aimed && !a.status.walks() || a.side < -1 || a.side > 1:
 		return errors.New("is in a state that no order leads to")

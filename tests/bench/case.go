@@ -20,6 +20,9 @@ type Work struct {
 	Items int
 	// Threads is GOMAXPROCS while the work runs. 0 means 1.
 	Threads int
+	// Long is for work that no sample gets through without being descheduled on a
+	// busy machine. It is timed by the processor time that it takes.
+	Long bool
 }
 
 // Case is a row of the table: the engine beside a baseline, per item.

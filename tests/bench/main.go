@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -21,7 +22,7 @@ func main() { cli.Main(rootCommand(cases, figures)) }
 
 func rootCommand(cases []Case, figures []Figure) *cobra.Command {
 	var (
-		filter        string
+		filter, maps  string
 		asJSON, check bool
 		timer         Timer
 	)
@@ -33,6 +34,13 @@ func rootCommand(cases []Case, figures []Figure) *cobra.Command {
 		Example: "  go -C tests/bench run .\n  go -C tests/bench run . --filter '^fixed/' --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if maps != "" {
+				rows, extra, err := mapCases(maps)
+				if err != nil {
+					return fmt.Errorf("--maps: %w", err)
+				}
+				cases, figures = slices.Concat(cases, rows), slices.Concat(figures, extra)
+			}
 			r, err := run(cmd, cases, figures, filter, timer)
 			if err != nil {
 				return err
@@ -52,6 +60,7 @@ func rootCommand(cases []Case, figures []Figure) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&filter, "filter", "", "run only the cases whose name matches this regular expression")
+	flags.StringVar(&maps, "maps", "", "also run paths and crowds on each .map and .map.scen file in this folder")
 	flags.BoolVar(&asJSON, "json", false, "print one JSON object")
 	flags.BoolVar(&check, "check", false, "exit with status 1 if a case misses its target")
 	flags.IntVar(&timer.Rounds, "rounds", 20, "turns that a case and its baseline each get")

@@ -86,7 +86,11 @@ func (r report) writeText(out io.Writer) error {
 		fmt.Fprintln(w)
 	}
 	for _, f := range r.Figures {
-		fmt.Fprintf(w, "%s\t%s %s\n", f.Name, number(f.Value), f.Unit)
+		value := number(f.Value)
+		if f.Value == 0 {
+			value = "0"
+		}
+		fmt.Fprintf(w, "%s\t%s %s\n", f.Name, value, f.Unit)
 	}
 	return w.Flush()
 }

@@ -53,9 +53,15 @@ func (w Work) sample(runs int) time.Duration {
 	if w.Before != nil {
 		w.Before()
 	}
-	start := time.Now()
+	start, used := time.Now(), time.Duration(0)
+	if w.Long {
+		used = cpuTime()
+	}
 	for range runs {
 		w.Run()
+	}
+	if w.Long {
+		return cpuTime() - used
 	}
 	return time.Since(start)
 }

@@ -13,6 +13,8 @@ type Referee struct {
 	// LongestOverlap is the most seconds on end that any two agents overlapped by
 	// more than half the smaller radius.
 	LongestOverlap float64
+	// Where is the place of that overlap.
+	Where nav.Cell
 
 	overlaps map[[2]int]int // the ticks that each pair has overlapped for
 	discs    []disc
@@ -50,7 +52,9 @@ func (r *Referee) Check(s *Scene) {
 				dx, dy, least := d.x-o.x, d.y-o.y, d.radius+o.radius-min(d.radius, o.radius)/2
 				if key := [2]int{i, int(j)}; dx*dx+dy*dy < least*least {
 					overlaps[key] = r.overlaps[key] + 1
-					r.LongestOverlap = max(r.LongestOverlap, float64(overlaps[key])/float64(s.Rate))
+					if seconds := float64(overlaps[key]) / float64(s.Rate); seconds > r.LongestOverlap {
+						r.LongestOverlap, r.Where = seconds, nav.Cell{X: int32(d.x), Y: int32(d.y)}
+					}
 				}
 			}
 		}

@@ -168,9 +168,10 @@ func (f *Field) Cost(c Cell, limit uint32) uint32 {
 	return *cost
 }
 
-// Ahead returns a cell up to n steps down the field that the unit can walk
-// straight to, and the cost from there. [Field.Cost] must have found from's.
-func (f *Field) Ahead(from Cell, n int) (Cell, uint32) {
+// Ahead returns a cell up to n steps down the field that the unit can walk straight
+// to, one a little later that shows which way the path then turns, and the cost from
+// the first. [Field.Cost] must have found that of from.
+func (f *Field) Ahead(from Cell, n int) (ahead, later Cell, cost uint32) {
 	l := f.layer
 	var trail [MaxAhead + 1]struct {
 		cell  Cell
@@ -183,10 +184,15 @@ func (f *Field) Ahead(from Cell, n int) (Cell, uint32) {
 		i += l.offsets[d]
 		trail[last+1].cell, trail[last+1].limit = trail[last].cell.plus(steps[d]), min(trail[last].limit, l.atlas.cost(i))
 	}
-	for last > 1 && !l.Walkable(from, trail[last].cell, trail[last].limit) {
-		last = last * 2 / 3
+	seen, hidden := min(1, last), last+1
+	for try := last; hidden-seen > 1+seen/4; try = (seen + hidden) / 2 {
+		if l.Walkable(from, trail[try].cell, trail[try].limit) {
+			seen = try
+		} else {
+			hidden = try
+		}
 	}
-	return trail[last].cell, f.costs[l.atlas.index(trail[last].cell)]
+	return trail[seen].cell, trail[min(hidden+2, last)].cell, f.costs[l.atlas.index(trail[seen].cell)]
 }
 
 // MaxAhead is the most steps that [Field.Ahead] looks.

@@ -1,12 +1,5 @@
 package steer
 
-// obstacle is a body that a walker must go round, as that walker sees it.
-type obstacle struct {
-	normal     Point
-	gap, touch int32 // touch is the sum of the radii
-	next       int32
-}
-
 // notice settles who has the right of way in each pair, and lets each body react
 // to the other.
 func (s *Solver) notice() {
@@ -14,9 +7,13 @@ func (s *Solver) notice() {
 	for i := range s.pairs {
 		p := &s.pairs[i]
 		a, b := &s.bodies[p.a], &s.bodies[p.b]
+		if radius := min(a.Radius, b.Radius); p.gap < -radius/8 && a.Role != Fixed && b.Role != Fixed {
+			depth := int32(min(int64(-p.gap)*One/int64(radius), One))
+			a.squeeze, b.squeeze = max(a.squeeze, depth), max(b.squeeze, depth)
+		}
 		switch {
 		case a.Role == Walking && b.Role == Walking:
-			p.lead = pass(a, b, p)
+			p.lead = s.pass(a, b, p)
 		case a.Role == Walking:
 			p.lead = s.meet(a, b, p.normal, p.gap)
 		case b.Role == Walking:
@@ -26,25 +23,33 @@ func (s *Solver) notice() {
 }
 
 // pass is for two walkers. If they go the same way, the one in front has the right
-// of way. Otherwise the one that is nearer its goal has, and both step aside.
-func pass(a, b *mover, p *pair) (lead int32) {
+// of way. Otherwise both step aside, and the larger has it, or the one nearer its
+// goal. Being pushed back only adds to the other's claim, so two columns that meet
+// in a passage do not push to and fro.
+func (s *Solver) pass(a, b *mover, p *pair) (lead int32) {
+	a.crowded, b.crowded = true, true
 	if a.Heading.dot(b.Heading) > 0 {
 		if a.Heading.Add(b.Heading).dot(p.normal) > 0 {
+			a.passing = max(a.passing, b.Passing-1)
 			return -1
 		}
+		b.passing = max(b.passing, a.Passing-1)
 		return 1
 	}
 	closing := a.Heading.Sub(b.Heading)
 	if ahead := closing.dot(p.normal); ahead > 0 {
+		if a.Heading.dot(b.Heading) < -One/2 {
+			a.passing, b.passing = int16(2*s.rate), int16(2*s.rate)
+		}
 		// Each keeps to side 1, unless they are already well off to the other.
 		side := int32(1)
-		if closing.cross(p.normal) > ahead/2 {
+		if closing.cross(p.normal) > ahead {
 			side = -1
 		}
-		aside := p.normal.turned(side).scale(ahead / 4)
+		aside := p.normal.turned(side).scale(ahead / 2)
 		a.nudge, b.nudge = a.nudge.Add(aside), b.nudge.Sub(aside)
 	}
-	if a.Left <= b.Left {
+	if a.Radius > b.Radius || a.Radius == b.Radius && a.Left <= b.Left {
 		return 1
 	}
 	return -1
@@ -52,29 +57,49 @@ func pass(a, b *mover, p *pair) (lead int32) {
 
 // meet is for a walker and a body that stands.
 func (s *Solver) meet(walker, other *mover, normal Point, gap int32) (lead int32) {
-	if other.Role == Fixed || other.Role == Settled && other.Group == walker.Group {
-		s.obstacles = append(s.obstacles, obstacle{normal, gap, walker.Radius + other.Radius, walker.obstacles})
+	touch, against := walker.Radius+other.Radius, gap < walker.Radius/4
+	ofGroup := other.Role != Idle && CellAt(other.Goal) == CellAt(walker.Goal)
+	walker.MetGroup = walker.MetGroup || against && ofGroup
+	switch ahead := walker.Heading.dot(normal); {
+	case other.Role == Fixed:
+		s.obstacles = append(s.obstacles, obstacle{normal, gap, touch, walker.obstacles})
 		walker.obstacles = int32(len(s.obstacles))
-		walker.Met = walker.Met || gap < walker.Radius/2
+		walker.MetHolder = walker.MetHolder || against && walker.Goal.Sub(other.At).Within(touch)
 		return 0
-	}
-	ahead, offset := walker.Heading.dot(normal), walker.Heading.cross(normal)
-	touch := walker.Radius + other.Radius
-	if ahead > 0 && mul(abs(offset), gap+touch) < touch {
-		side := int32(1)
-		if offset < 0 {
-			side = -1
+	case ofGroup:
+		walker.crowded = true
+		if walker.Patient {
+			return -1 // there is no more room, so it stops pushing
 		}
-		other.nudge = other.nudge.Add(walker.Heading.turned(side).scale(ahead / 2))
+	case ahead > 0 && mul(abs(walker.Heading.cross(normal)), gap+touch) < touch:
+		other.nudge = other.nudge.Add(walker.Heading.turned(sideOf(walker.Heading, normal)).scale(ahead / 2))
 	}
 	return 1
 }
 
+// A body starts to ease off when it is squeezed by the first of these shares of its
+// radius, and only creeps from the second on.
+const (
+	squeezed = One * 15 / 100
+	pinned   = One * 35 / 100
+)
+
 // choose sets the step that b would take if nobody were in its way.
-func (s *Solver) choose(b *mover, agility int32) {
-	if b.Role != Walking {
+func (s *Solver) choose(b *mover) {
+	b.Velocity = b.Velocity.limit(2 * b.Stride)
+	if b.Role == Walking {
+		s.chooseWalk(b)
+	} else {
 		b.step = b.nudge.limit(One).scale(b.Stride)
-		return
+	}
+	if b.squeeze > squeezed {
+		b.step = b.step.scale(max((pinned-b.squeeze)*(One/(pinned-squeezed)), One/8))
+	}
+}
+
+func (s *Solver) chooseWalk(b *mover) {
+	if b.Swerve != 0 && !b.Last {
+		b.Heading, _ = b.Heading.Add(b.Heading.turned(1).scale(int32(b.Swerve) * (One / FullSwerve))).Split()
 	}
 	heading := b.Heading
 	if b.obstacles == 0 {
@@ -83,11 +108,16 @@ func (s *Solver) choose(b *mover, agility int32) {
 		heading = s.detour(b)
 	}
 	b.step = heading.scale(b.Wish)
-	if b.Last {
-		return
+	if !b.Last {
+		// A change of velocity takes a twelfth of a second. In a queue it takes longer,
+		// which calms the queue.
+		agility := min(12*One/s.rate, One)
+		if b.Patient && b.crowded {
+			agility /= 4
+		}
+		wish := b.step.Add(b.nudge.limit(One).scale(b.Wish))
+		b.step = wish.Add(b.Velocity.Sub(wish).scale(One - agility))
 	}
-	b.step = b.step.Add(b.nudge.limit(One).scale(b.Wish))
-	b.step = b.Velocity.Add(b.step.Sub(b.Velocity).scale(agility))
 	for i := b.obstacles; i != 0; i = s.obstacles[i-1].next {
 		o := &s.obstacles[i-1]
 		if over := b.step.dot(o.normal) - max(o.gap, 0); over > 0 {
@@ -96,52 +126,20 @@ func (s *Solver) choose(b *mover, agility int32) {
 	}
 }
 
-// detour returns a heading that clears b's obstacles. A walker keeps to one side
-// for as long as it is in their way, and changes only if that leads into a wall.
-func (s *Solver) detour(b *mover) Point {
-	first := s.blocker(b, b.Heading)
-	if first == nil {
-		return b.Heading
-	}
-	side := int32(b.Side)
-	if side == 0 {
-		side = 1
-		if b.Heading.cross(first.normal) > 0 {
-			side = -1
-		}
-	}
-	for range 2 {
-		if heading, ok := s.skirt(b, first, side); ok {
-			b.Side = int8(side)
-			return heading
-		}
-		side = -side
-	}
-	return b.Heading
-}
+// FullSwerve is a swerve of 45° to side 1. A swerve is the tangent of its angle.
+const FullSwerve = 64
 
-// blocker returns an obstacle that b would run into, or nil.
-func (s *Solver) blocker(b *mover, heading Point) *obstacle {
-	for i := b.obstacles; i != 0; i = s.obstacles[i-1].next {
-		o := &s.obstacles[i-1]
-		if b.Last && o.gap >= b.Wish {
-			continue
-		}
-		if heading.dot(o.normal) > One/16 && mul(abs(heading.cross(o.normal)), o.touch+max(o.gap, 0)) < o.touch-b.Radius/8 {
-			return o
-		}
+// adjustSwerve turns a walker that others hold up into its leeway, and back once it
+// gets on. So a column widens until it moves at full speed, or fills its passage.
+func (s *Solver) adjustSwerve(b *mover) {
+	swerve, leeway := int32(b.Swerve), int32(b.Leeway)
+	want, perSecond := int32(0), int32(FullSwerve)
+	switch {
+	case !b.crowded || swerve*leeway < 0 || abs(swerve) > abs(leeway):
+		perSecond = 5 * FullSwerve
+	case b.Velocity.dot(b.Heading) < b.Wish*7/10:
+		want, perSecond = leeway, 5*FullSwerve/2
 	}
-	return nil
-}
-
-// skirt turns to one side, from tangent to tangent, until the way is free.
-func (s *Solver) skirt(b *mover, o *obstacle, side int32) (Point, bool) {
-	for range 6 {
-		sin := int32(int64(o.touch) * One / int64(o.touch+max(o.gap, 0)))
-		heading := o.normal.scale(Root(square(One) - square(sin))).Add(o.normal.turned(side).scale(sin))
-		if o = s.blocker(b, heading); o == nil {
-			return heading, s.walls.Clear(b.At.Add(heading.scale(b.Radius)), b.Radius*3/4)
-		}
-	}
-	return Point{}, false
+	most := max(perSecond/s.rate, 1)
+	b.Swerve = int8(swerve + max(-most, min(want-swerve, most)))
 }

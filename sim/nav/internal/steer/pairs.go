@@ -5,7 +5,7 @@ import "sort"
 // A body looks at no more neighbours than this, so that a heap of agents on one
 // point costs no more than a crowd. It takes longer to spread.
 const (
-	maxLooks = 48
+	maxLooks = 192
 	// maxLargeLooks is for a body that is much larger or faster than most.
 	maxLargeLooks = 768
 )

@@ -57,6 +57,12 @@ func (p Point) Split() (unit Point, length int32) {
 	return Point{int32(int64(p.X) * inverse / (1 << 30)), int32(int64(p.Y) * inverse / (1 << 30))}, length
 }
 
+// Veer returns the unit vector p, plus the part of q that is across it, as a unit vector.
+func (p Point) Veer(q Point) Point {
+	unit, _ := p.Add(p.turned(1).scale(p.cross(q))).Split()
+	return unit
+}
+
 // limit shortens p to at most length.
 func (p Point) limit(length int32) Point {
 	if p.Within(length) {
