@@ -90,6 +90,11 @@ type Config struct {
 	// Record is the folder for replays, results and desync reports. It is made if
 	// need be. Without it the reports go to the clients that can save them.
 	Record string
+	// RecordMaxAge and RecordMaxSize, unless zero, have files removed from Record when
+	// they are older, and the oldest while all together have more bytes. Only those
+	// count that a server wrote with a limit set, and none goes before OnResult returns.
+	RecordMaxAge  time.Duration
+	RecordMaxSize int64
 	// OnResult is called once for each match that started, when its files are
 	// whole. A room's come in order, and those of different rooms may overlap.
 	// It must not close the server.
@@ -304,10 +309,7 @@ func (c *Config) complete() error {
 	if err := cmp.Or(c.checkAdmission(), c.checkTCP()); err != nil {
 		return err
 	}
-	if c.Record != "" {
-		return replayfile.CheckDir(c.Record)
-	}
-	return nil
+	return c.checkRecord()
 }
 
 func (l *Limits) complete() error {

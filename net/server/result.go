@@ -118,6 +118,7 @@ type record struct {
 func (h *host) newRecord() *record {
 	files := archive.New(h.server.config.Record, h.name, h.log)
 	files.OnFailure(h.server.metrics.recordErrors.Inc)
+	files.PrunedBy(h.server.pruner)
 	return &record{files: files}
 }
 
@@ -132,6 +133,7 @@ func (h *host) report() {
 	h.reported = done
 	go func() {
 		defer close(done)
+		defer m.files.Release()
 		<-before
 		if err := m.files.Close(); m.started {
 			h.server.publish(m.result(h.name, err))

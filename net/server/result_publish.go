@@ -17,7 +17,8 @@ func (s *Server) publish(r Result) {
 	log.Info("match ended", "outcome", string(r.Outcome), "reason", r.Reason, "ticks", r.Ticks,
 		"agreed", r.Agreed, "checksum", fmt.Sprintf("%016x", r.Checksum), "desyncs", len(r.Desyncs), "replay", r.Replay,
 		"match", r.Match, "basis", string(r.Basis))
-	s.export(&r, log.With("match", r.Match))
+	file := s.export(&r, log.With("match", r.Match))
+	defer s.pruner.Release(file)
 	if s.config.OnResult == nil {
 		return
 	}
@@ -30,10 +31,11 @@ func (s *Server) publish(r Result) {
 	s.config.OnResult(r)
 }
 
-// export saves the result and then has it posted. Neither needs the other.
-func (s *Server) export(r *Result, log *slog.Logger) {
+// export saves the result and then has it posted. Neither needs the other. It
+// returns the file, if there is one, which the pruner holds.
+func (s *Server) export(r *Result, log *slog.Logger) (file string) {
 	if s.config.Record == "" && s.results == nil {
-		return
+		return ""
 	}
 	body, err := r.encode()
 	if err != nil {
@@ -43,9 +45,9 @@ func (s *Server) export(r *Result, log *slog.Logger) {
 		body, _ = r.encode()
 	}
 	if s.config.Record != "" {
-		path, err := archive.SaveResult(s.config.Record, r.Replay, r.Match, body)
-		if err == nil {
-			log = log.With("file", path)
+		if file, err = archive.SaveResult(s.config.Record, r.Replay, r.Match, body); err == nil {
+			s.pruner.Hold(file)
+			log = log.With("file", file)
 		} else {
 			log.Error("the result was not saved", "error", err)
 			if r.RecordError == nil { // a match is counted once
@@ -57,4 +59,5 @@ func (s *Server) export(r *Result, log *slog.Logger) {
 	if s.results != nil {
 		s.results.Send(body, log)
 	}
+	return file
 }

@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/lockstep/lockstep/net/internal/archive"
 	"github.com/lockstep/lockstep/net/internal/certs"
 	"github.com/lockstep/lockstep/net/internal/gate"
 	"github.com/lockstep/lockstep/net/internal/issuer"
@@ -37,6 +38,7 @@ type Server struct {
 	certificates certs.Source
 	keys         *issuer.Keys    // nil unless tokens have public keys
 	results      *webhook.Sender // nil unless results are posted
+	pruner       *archive.Pruner // nil unless records have a limit
 	gate         *gate.Gate
 	watchdog     watchdog
 	watching     sync.WaitGroup
@@ -66,6 +68,7 @@ func Listen(c Config) (*Server, error) {
 	}
 	defer s.log.Flush()
 	s.metrics = newMetrics(s)
+	s.pruner = archive.NewPruner(c.Record, c.RecordMaxAge, c.RecordMaxSize, s.log.Logger)
 	var err error
 	if c.CertFile != "" {
 		s.certificates, err = certs.Files(c.CertFile, c.KeyFile, len(c.Origins) > 0, s.log.Logger)
@@ -111,6 +114,7 @@ func Listen(c Config) (*Server, error) {
 	}
 	s.checkURL()
 	s.watching.Go(s.watch)
+	s.watching.Go(func() { s.pruner.Run(s.closed) })
 	return s, nil
 }
 

@@ -1,5 +1,6 @@
 // Package archive saves the replays and desync reports of one match, for a
-// server or a client, without ever making the match wait for the disk.
+// server or a client, without ever making the match wait for the disk. It also
+// keeps a server's folder of them within limits.
 package archive
 
 import (
@@ -25,6 +26,7 @@ type Archive struct {
 	dir, label string
 	log        *slog.Logger
 	onFailure  func()
+	pruner     *Pruner
 	work       sync.WaitGroup
 
 	mu      sync.Mutex
@@ -33,6 +35,7 @@ type Archive struct {
 	saving  int
 	replay  string
 	reports map[int64]string
+	made    []string // for the pruner
 	err     error
 }
 
@@ -59,6 +62,34 @@ func (a *Archive) OnFailure(f func()) {
 	}
 }
 
+// PrunedBy has p hold each file until Release. It must come before Begin and Report.
+func (a *Archive) PrunedBy(p *Pruner) {
+	if a != nil {
+		a.pruner = p
+	}
+}
+
+func (a *Archive) hold(path string) {
+	if a.pruner == nil {
+		return
+	}
+	a.pruner.Hold(path)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.made = append(a.made, path)
+}
+
+// Release closes the archive, and lets its pruner remove the files.
+func (a *Archive) Release() {
+	if a == nil {
+		return
+	}
+	_ = a.Close() // its error has been logged
+	for _, path := range a.made {
+		a.pruner.Release(path)
+	}
+}
+
 // Begin ends the current replay and starts one whose first world is that of
 // tick: the snapshot, which Begin keeps, or the game's own for tick 0.
 func (a *Archive) Begin(game match.Game, setup match.Setup, tick int64, snapshot []byte) {
@@ -81,6 +112,9 @@ func (a *Archive) Begin(game match.Game, setup match.Setup, tick int64, snapshot
 			recorder.Keyframe(tick, snapshot)
 		}
 		a.opened(r, recorder)
+		if err == nil {
+			a.hold(recorder.Path())
+		}
 	})
 }
 
@@ -178,6 +212,7 @@ func (a *Archive) Report(r *match.Report) {
 			a.fail(err)
 			return
 		}
+		a.hold(path)
 		a.log.Warn("desync report saved", "tick", r.Tick, "file", path)
 		a.mu.Lock()
 		defer a.mu.Unlock()

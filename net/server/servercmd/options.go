@@ -51,6 +51,8 @@ func (o *options) define(cmd *cobra.Command) {
 	f.BoolVar(&c.TCP, "tcp", false, "also serve WebSocket on the same port number, for networks that block UDP; needs tokens or --open")
 	f.StringSliceVar(&c.Proxies, "proxy", nil, "IP `address` or network of a reverse proxy in front of --tcp; may be repeated")
 	f.StringVar(&c.Record, "record", "", "`folder` for replays, results and desync reports")
+	f.DurationVar(&c.RecordMaxAge, "record-max-age", 0, "age at which the server removes its records, such as 720h; 0 is no limit")
+	f.Int64Var(&c.RecordMaxSize, "record-max-size", 0, "`bytes` of records beyond which it removes the oldest; 0 is no limit")
 	f.BoolVar(&o.referee, "referee", false, "also run the games that are linked in, and settle their checksums")
 	f.StringVar(&o.metrics, "metrics", "", "TCP `address` for /metrics, /healthz and /readyz")
 	f.StringVar(&o.logFormat, "log-format", "text", "text or json")
