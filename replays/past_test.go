@@ -328,3 +328,31 @@ func TestPastRefusesNegativeLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestPlayerKeepsWorldsOnlyOnceItIsAskedOrGoesBack(t *testing.T) {
+	const ticks = 300
+	var steps int
+	g := Game
+	g.Step = func(w *World, t *sim.Tick[Input]) { steps++; Game.Step(w, t) }
+	for name, test := range map[string]struct {
+		prepare       func(*replays.Player[World, Input])
+		first, second bool // whether that step back is cheap
+	}{
+		"by default":    {func(*replays.Player[World, Input]) {}, false, true},
+		"with a budget": {func(p *replays.Player[World, Input]) { p.SetKeepBytes(1 << 20) }, true, true},
+		"with none":     {func(p *replays.Player[World, Input]) { p.SetKeepBytes(0) }, false, false},
+		"after a seek":  {func(p *replays.Player[World, Input]) { check(p.SeekTick(t.Context(), ticks)) }, true, true},
+	} {
+		p := must(replays.NewPlayer(open(record(ticks)), g))
+		test.prepare(p)
+		for p.Step() == nil {
+		}
+		for i, cheap := range []bool{test.first, test.second} {
+			steps = 0
+			check(p.StepBack())
+			if steps < 30 != cheap {
+				t.Errorf("%s, step back %d took %d steps", name, i+1, steps)
+			}
+		}
+	}
+}

@@ -18,6 +18,8 @@ type Player[W any, I comparable] struct {
 	player *playback.Player
 	codec  *bind.Codec[I]
 	inputs sim.Tick[I]
+	// Until the player has a budget it keeps no worlds, since most only play forwards.
+	budgeted bool
 }
 
 // NewPlayer returns a player at the first tick of f. It refuses a replay of
@@ -36,14 +38,26 @@ func NewPlayer[W any, I comparable](f *File, g sim.Game[W, I]) (*Player[W, I], e
 }
 
 func typedPlayer[W any, I comparable](p *playback.Player) *Player[W, I] {
-	p.SetKeepBytes(playback.DefaultKeepBytes)
 	codec, _ := bind.NewCodec[I]() // the game was validated
 	return &Player[W, I]{player: p, codec: codec}
 }
 
 // SetKeepBytes bounds the memory of the worlds that the player keeps in order to go
-// back cheaply: by default 224 MiB. With 0 it has only the two that it shows.
-func (p *Player[W, I]) SetKeepBytes(n int) { p.player.SetKeepBytes(int64(n)) }
+// back cheaply. With 0 it has only the two that it shows. The default is 0 until the
+// first StepBack or SeekTick, and 224 MiB from then on, so a viewer that may go back
+// calls it at the start.
+func (p *Player[W, I]) SetKeepBytes(n int) {
+	p.budgeted = true
+	p.player.SetKeepBytes(int64(n))
+}
+
+// roaming returns the player for a move that may be followed by going back.
+func (p *Player[W, I]) roaming() *playback.Player {
+	if !p.budgeted {
+		p.SetKeepBytes(playback.DefaultKeepBytes)
+	}
+	return p.player
+}
 
 // Tick returns the tick of the current world.
 func (p *Player[W, I]) Tick() int64 { return p.player.Tick() }
@@ -97,7 +111,7 @@ func (p *Player[W, I]) Step() error { return public(p.player.Step()) }
 // are those of Step. Each call also prepares the next ones, so that with memory for
 // 66 worlds, going backwards through an hour takes at most 5 of the game's steps a
 // call once it is under way.
-func (p *Player[W, I]) StepBack() error { return public(p.player.StepBack()) }
+func (p *Player[W, I]) StepBack() error { return public(p.roaming().StepBack()) }
 
 // SeekTick goes to a tick, or to the first or last one if it lies outside. It
 // simulates from the nearest world before that tick, be it a keyframe, one that the
@@ -106,5 +120,5 @@ func (p *Player[W, I]) StepBack() error { return public(p.player.StepBack()) }
 //
 // Its errors are those of Step. If ctx ends, the player stays where it got to.
 func (p *Player[W, I]) SeekTick(ctx context.Context, tick int64) error {
-	return public(p.player.SeekTick(ctx, tick))
+	return public(p.roaming().SeekTick(ctx, tick))
 }
