@@ -114,9 +114,9 @@ func (c *Control[W, I]) draw() {
 	c.steps = 0
 	frame, _ := c.peer.Update(c.local(), c.inputs...) // the error stays in the peer
 	if c.again {
-		c.frame.Events = frame.Events // the last world stays, for the oracle
+		c.frame.Events, c.frame.Correction = frame.Events, frame.Correction // the last world stays, for the oracle
 	} else {
-		c.frame = frame
+		c.frame, c.frameAt = frame, c.Now()
 	}
 	work := time.Duration(c.steps) * c.stepTime
 	if work >= 50*time.Millisecond || work > 0 && c.behind() > time.Second {

@@ -34,6 +34,7 @@ type Control[W any, I comparable] struct {
 	v1      bool // it speaks version 1 of the protocol
 
 	frame          peer.Frame[W]
+	frameAt        time.Duration
 	frozenUntil    time.Duration
 	suspendedUntil time.Duration
 	jobTime        time.Duration // for tests: how long its other goroutines take
@@ -75,6 +76,14 @@ func (c *Control[W, I]) Rand() *rand.Rand { return c.rand }
 // World returns the read-only world of the last drawn frame and its tick. It is
 // nil before the start.
 func (c *Control[W, I]) World() (w *W, tick int64) { return c.frame.Current, c.frame.Tick }
+
+// Drawn returns the last drawn frame and its time, as the Update of a smoother in package
+// view takes them. Play precedes each frame once for each local player, so pass them on
+// only for the first.
+func (c *Control[W, I]) Drawn() (previous, current *W, blend float64, correction rollback.Correction[W], at time.Time) {
+	f := &c.frame
+	return f.Previous, f.Current, f.Blend, f.Correction, time.Time{}.Add(c.frameAt)
+}
 
 // Stats returns how the client has fared so far.
 func (c *Control[W, I]) Stats() Stats {

@@ -60,33 +60,33 @@ type screen struct {
 	space  *view.Smoother2[track]
 	points *view.PointSmoother[track, int, view.Vector2]
 
-	drawnAt, lastAt, correctedAt time.Duration
-	seen                         bool
-	plain, smooth                [runners]view.Vector2
-	offsets                      [runners]float64 // in the frame of the last rollback
+	lastAt, correctedAt time.Duration
+	seen                bool
+	plain, smooth       [runners]view.Vector2
+	offsets             [runners]float64 // in the frame of the last rollback
 
 	plainJumps, smoothJumps, calmFrames int
 }
 
 // look precedes a frame, so it has the one before.
 func (s *screen) look(c *Control[track, uint8]) {
-	f, now := &c.frame, s.drawnAt
-	s.drawnAt = c.Now()
-	s.space.Update(f.Previous, f.Current, f.Blend, f.Correction, time.Time{}.Add(now))
-	s.points.Update(f.Previous, f.Current, f.Blend, f.Correction, time.Time{}.Add(now))
-	if f.Current == nil {
+	s.space.Update(c.Drawn())
+	s.points.Update(c.Drawn())
+	previous, current, factor, correction, at := c.Drawn()
+	now := at.Sub(time.Time{})
+	if current == nil {
 		return
 	}
-	if f.Correction.Depth > 0 {
+	if correction.Depth > 0 {
 		s.correctedAt = now
 	}
 	calm := s.correctedAt == 0 || now-s.correctedAt >= 260*ms
 	if calm && s.correctedAt > 0 {
 		s.calmFrames++
 	}
-	blend := view.Blend2{Previous: &f.Previous.Space, Current: &f.Current.Space, Factor: f.Blend}
+	blend := view.Blend2{Previous: &previous.Space, Current: &current.Space, Factor: factor}
 	jump := 2 * runnerSpeed * (now - s.lastAt).Seconds()
-	for slot, e := range f.Current.Runners {
+	for slot, e := range current.Runners {
 		plain, _ := blend.Global(e)
 		smooth, _ := s.space.Global(e)
 		if point, _ := s.points.Position(slot); apart(point, smooth.Origin) > 1e-6 {
@@ -95,7 +95,7 @@ func (s *screen) look(c *Control[track, uint8]) {
 		if calm && (smooth != plain || s.points.Offset(slot) != view.Vector2{}) {
 			s.t.Fatalf("%v after a rollback runner %d is %v off", now-s.correctedAt, slot, apart(smooth.Origin, plain.Origin))
 		}
-		if off := apart(smooth.Origin, plain.Origin); f.Correction.Depth > 0 {
+		if off := apart(smooth.Origin, plain.Origin); correction.Depth > 0 {
 			s.offsets[slot] = off
 		} else if now-s.correctedAt >= 250*ms && off > 0.05*s.offsets[slot] {
 			s.t.Fatalf("after %v an offset of %v is still %v", now-s.correctedAt, s.offsets[slot], off)
