@@ -20,11 +20,12 @@ func watchCommand() *cobra.Command {
 		Use:   "watch URL|FILE",
 		Short: "Watch a match of arena in the terminal, live or from a replay",
 		Long: `Given a server's URL, watch joins a room as a spectator. A player must be there
-already.
+already. Given a replay, it plays the file and compares the checksums of the ticks
+that it shows.
 
-Given a replay, it plays the file and compares the checksums of the ticks that it
-shows. Space pauses, comma and full stop step, - and + change the speed, the left
-and right arrows seek, ? lists the keys and q quits.`,
+Space pauses, comma and full stop step, - and + change the speed, the left and
+right arrows seek, ? lists the keys and q quits. A live match goes on meanwhile,
+and End returns to it.`,
 		Example: `  client watch "$(head -1 url)" --room friday
   client demo --record matches && client watch matches/*.replay`,
 		Args: func(_ *cobra.Command, args []string) error {

@@ -23,6 +23,7 @@ type Live struct {
 	hits     *rollback.Effects[arena.World, arena.Hit]
 	ready    bots.Readiness
 	training *training // nil on a server
+	rewind   *rewind   // nil for a player
 	controls controls
 	overlay  overlay
 	bursts   bursts
@@ -40,6 +41,9 @@ type Live struct {
 func NewLive(c *Client) *Live {
 	l := &Live{client: c, slot: c.Slot(), hits: rollback.NewEffects(arena.Hits, rollback.All)}
 	c.Watch(l.hits)
+	if l.slot < 0 {
+		l.rewind = newRewind(c)
+	}
 	return l
 }
 
@@ -55,8 +59,8 @@ func (l *Live) press(k key, at time.Time) {
 		}
 	}
 	switch {
-	case l.slot < 0:
-		l.tell(warn, "This match is live. Only a replay can be paused or wound.")
+	case l.rewind != nil:
+		l.rewind.press(k, at)
 	case k == 'p' && l.paused:
 		l.client.Resume()
 	case k == 'p':
@@ -68,6 +72,9 @@ func (l *Live) press(k key, at time.Time) {
 
 func (l *Live) update(now time.Time) error {
 	l.now = now
+	if l.rewind != nil {
+		defer l.rewind.update(now)
+	}
 	inputs := []arena.Input{l.controls.input(now)}
 	if l.training != nil {
 		for _, bot := range l.training.bots {
@@ -138,6 +145,10 @@ func (l *Live) tell(c colour, notice string) {
 }
 
 func (l *Live) draw(c *canvas) {
+	if l.rewind != nil && l.rewind.replay != nil {
+		l.rewind.replay.draw(c)
+		return
+	}
 	drawField(c, l.moment, l.slot, l.bursts)
 	drawScores(c, l.moment, l.slot)
 	if l.training != nil {
@@ -188,7 +199,7 @@ func (l *Live) flies() bool { return l.slot >= 0 && l.slot < arena.MaxShips && l
 func (l *Live) footer() []line {
 	always := hints("?", "help", "q", "quit")
 	if !l.flies() {
-		role := line{{"watching", normal}}
+		role := append(line{{"watching", normal}}, hints("space", "pause", "left", "rewind")...)
 		if l.slot >= 0 {
 			role = line{{fmt.Sprintf("in slot %d", l.slot), normal}}
 		}
@@ -215,7 +226,7 @@ func (l *Live) help() []string {
 		"(+) repairs a ship and (3) triples its shots.",
 	}
 	if l.slot < 0 {
-		return append(rules, "", "q, Esc   quit")
+		return slices.Concat(new(Replay).help(), []string{""}, rules)
 	}
 	keys := []string{
 		"arrows, wasd  fly that way until the next key",

@@ -159,3 +159,21 @@ func TestAJoinShowsItsProgress(t *testing.T) {
 		}
 	}
 }
+
+func TestASpectatorRewindsAndCatchesUp(t *testing.T) {
+	h := host(t, bots.Config{Server: server.Config{Room: server.RoomConfig{Players: 1}}, Bots: 1})
+	r := start(t, "", join(t, h, client.Config{Spectate: true}))
+	r.typeKeys("x") // no key of a replay
+	r.seeAtLeast(`(?s)checksums agree to tick (\d+).*watching`, 30)
+	r.typeKeys(" ")
+	r.see(`paused +1x`)
+	r.press(tcell.KeyHome)
+	r.typeKeys(".")
+	r.seeAtLeast(`paused .* tick +\d+ of (\d+)`, 60)
+	r.typeKeys("+++ ")
+	r.see("watching")
+	r.typeKeys(",-")
+	r.see(`paused +0.5x`)
+	r.press(tcell.KeyEnd)
+	r.see("watching")
+}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/lockstep/lockstep/examples/arena"
 	"github.com/lockstep/lockstep/internal/base/text"
+	"github.com/lockstep/lockstep/internal/replay/playback"
 	"github.com/lockstep/lockstep/replays"
 )
 
@@ -25,10 +26,13 @@ const (
 	longestFrame = 250 * time.Millisecond
 )
 
-// Replay is the [Scene] of a recorded match.
+type player = replays.Player[arena.World, arena.Input]
+
+// Replay is the [Scene] of a recorded match, or of the past of a running one.
 type Replay struct {
-	player *replays.Player[arena.World, arena.Input]
-	info   replays.Info
+	player *player
+	cut    bool // the file is cut short
+	live   bool // the match goes on after the last tick
 	bursts bursts
 
 	paused bool
@@ -49,11 +53,12 @@ func NewReplay(f *replays.File) (*Replay, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Replay{player: player, info: f.Info(), speed: 1, blend: 1, goal: player.Tick()}
-	if r.info.Cut && r.info.LastTick == r.info.FirstTick {
+	info := f.Info()
+	if info.Cut && info.LastTick == info.FirstTick {
 		return nil, errors.New("the file is cut short before its first tick")
 	}
-	return r, nil
+	player.SetKeepBytes(playback.DefaultKeepBytes)
+	return &Replay{player: player, cut: info.Cut, speed: 1, blend: 1, goal: player.Tick()}, nil
 }
 
 // Err returns what was found wrong while playing: a [*replays.MismatchError],
@@ -66,12 +71,12 @@ func (r *Replay) Err() error {
 }
 
 func (r *Replay) press(k key, _ time.Time) {
-	first, last := r.info.FirstTick, r.info.LastTick
+	first, last := r.player.Span()
 	r.alert = ""
 	switch k {
 	case ' ', 'p':
 		r.paused = !r.paused
-		if r.ended() {
+		if r.ended() && !r.live {
 			r.paused, r.goal = false, first
 		}
 	case '.':
@@ -100,7 +105,10 @@ func (r *Replay) press(k key, _ time.Time) {
 	r.goal = min(max(r.goal, first), last)
 }
 
-func (r *Replay) ended() bool { return r.goal == r.info.LastTick }
+func (r *Replay) ended() bool {
+	_, last := r.player.Span()
+	return r.goal >= last
+}
 
 // update never fails: after a fault the viewer can still wind back.
 func (r *Replay) update(now time.Time) error {
@@ -130,14 +138,10 @@ func (r *Replay) update(now time.Time) error {
 	return nil
 }
 
-// step plays one tick. Nothing in a replay is predicted, so its hits come
-// straight from the world.
+// step plays one tick.
 func (r *Replay) step() {
-	_, w := r.player.Worlds()
-	seen := w.Hits.End()
 	r.arrive(r.player.Step())
-	_, w = r.player.Worlds()
-	for hit := range w.Hits.Read(&seen) {
+	for _, hit := range replays.AppendEffects(nil, r.player, arena.Hits) {
 		r.bursts = append(r.bursts, burst{hit, r.goal, float64(r.goal - 1)})
 	}
 }
@@ -172,25 +176,30 @@ func (r *Replay) draw(c *canvas) {
 	c.row(c.height-2, r.timeline(c.width))
 	always := hints("?", "help", "q", "quit")
 	pause := hints("space", "pause")
+	if r.live {
+		pause = hints("space", "pause", "End", "live")
+	}
 	c.row(c.height-1, slices.Concat(pause, hints(", .", "step", "- +", "speed", "left right", "seek"), always), slices.Concat(pause, always))
 
-	switch {
+	switch _, last := r.player.Span(); {
 	case r.alert != "":
 		c.panel(bad, text.Line(text.Clip(r.alert, 300)))
-	case r.player.Tick() == r.info.LastTick && r.info.Cut:
+	case r.live:
+	case r.player.Tick() == last && r.cut:
 		c.centre(2, line{{" The file is cut short here. ", warn}})
-	case r.player.Tick() == r.info.LastTick:
+	case r.player.Tick() == last:
 		c.centre(2, line{{" The end. Space plays it again. ", bright}})
 	}
 }
 
 func (r *Replay) timeline(width int) line {
-	tick, first, last := r.player.Tick(), r.info.FirstTick, r.info.LastTick
+	tick := r.player.Tick()
+	first, last := r.player.Span()
 	state := "playing"
 	switch {
 	case r.goal != tick:
 		state = "seeking"
-	case r.ended():
+	case r.ended() && !r.live:
 		state = "ended"
 	case r.paused:
 		state = "paused"
@@ -200,7 +209,7 @@ func (r *Replay) timeline(width int) line {
 	right.add(normal, " tick %*d of %d ", len(fmt.Sprint(last)), tick, last)
 	if r.mismatch != nil {
 		right.add(bad, "MISMATCH at %d ", r.mismatch.Tick)
-	} else if r.info.Cut {
+	} else if r.cut {
 		right.add(warn, "cut short ")
 	}
 	if width >= 2*minWidth {
