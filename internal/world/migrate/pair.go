@@ -203,8 +203,6 @@ func typeName(n *schema.Node, scale int) string {
 		return fmt.Sprintf("[%d]%s", n.Len, typeName(n.Elem, 0))
 	case n.Elem != nil:
 		return kindNames[n.Kind] + "[" + typeName(n.Elem, 0) + "]"
-	case form.Of(n) != form.None:
-		return "ecs." + n.Name[1:]
 	case n.Name != "":
 		return n.Name
 	}
