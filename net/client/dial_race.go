@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"github.com/lockstep/lockstep/net/internal/link"
@@ -15,15 +15,36 @@ const (
 	// headStart lets QUIC win although it loses its first packet. On a long path it
 	// wins anyway, since it needs one round trip and a WebSocket three.
 	headStart = 500 * time.Millisecond
-	// A client that has needed TCP will most likely need it again. QUIC then gets
-	// a short start, and only so long after TCP has failed, as while a server restarts.
-	shortStart, shortWait = 50 * time.Millisecond, 750 * time.Millisecond
+	// shortStart is for a client that has needed TCP, and will most likely need it again.
+	shortStart = 50 * time.Millisecond
+	// When the transport that worked last has failed, the server is most likely down, and
+	// a firewall that swallows the other must not hold up the next dial. So that one gets
+	// only shortWait more, except on every third dial, in case it is just slow.
+	shortWait    = 750 * time.Millisecond
+	patientEvery = 3
 )
 
 // race dials QUIC, and TCP too if that fails or is slow.
 type race struct {
 	quic, tcp dialer
-	neededTCP atomic.Bool
+
+	mu     sync.Mutex
+	last   Transport // that won, if any has
+	failed int       // dials since
+}
+
+// begin returns the transport that won last, and whether to wait for both to the end.
+func (r *race) begin() (last Transport, patient bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.failed++
+	return r.last, r.failed%patientEvery == 0
+}
+
+func (r *race) won(t Transport) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.last, r.failed = t, 0
 }
 
 // choose returns the dialer of a transport.
@@ -67,8 +88,9 @@ func (r *race) Dial(ctx context.Context) (link.Conn, error) {
 		}
 	}()
 
+	last, patient := r.begin()
 	wait := headStart
-	if r.neededTCP.Load() {
+	if last == TCP {
 		wait = shortStart
 	}
 	quic = try(ctx, r.quic)
@@ -84,7 +106,7 @@ func (r *race) Dial(ctx context.Context) (link.Conn, error) {
 		case a := <-quic:
 			quic, quicErr = nil, a.err
 			if a.err == nil {
-				r.neededTCP.Store(false)
+				r.won(QUIC)
 				return a.conn, nil
 			}
 			if _, refused := errors.AsType[*wire.Error](a.err); refused || errors.Is(a.err, link.ErrWrongPin) {
@@ -93,13 +115,16 @@ func (r *race) Dial(ctx context.Context) (link.Conn, error) {
 			if start != nil {
 				start = time.After(0)
 			}
+			if last == QUIC && !patient {
+				giveUp = time.After(shortWait)
+			}
 		case a := <-tcp:
 			tcp, tcpErr = nil, a.err
 			if a.err == nil {
-				r.neededTCP.Store(true)
+				r.won(TCP)
 				return a.conn, nil
 			}
-			if r.neededTCP.Load() {
+			if last == TCP && !patient {
 				giveUp = time.After(shortWait)
 			}
 		}

@@ -43,25 +43,25 @@ func TestTheRaceBetweenTransports(t *testing.T) {
 	for _, c := range []struct {
 		name      string
 		quic, tcp scripted
-		neededTCP bool
+		last      Transport
 		winner    Transport
 		err       error
 		took      time.Duration
 	}{
-		{"both work", scripted{takes: 300 * ms}, scripted{}, false, QUIC, nil, 300 * ms},
-		{"a long path", scripted{takes: 600 * ms}, scripted{takes: 1800 * ms}, false, QUIC, nil, 600 * ms},
-		{"UDP is dropped", silent, scripted{takes: 150 * ms}, false, TCP, nil, 650 * ms},
-		{"UDP is still dropped", silent, scripted{takes: 150 * ms}, true, TCP, nil, 200 * ms},
-		{"UDP is rejected", scripted{takes: 10 * ms, err: down}, scripted{takes: 150 * ms}, false, TCP, nil, 160 * ms},
-		{"both come at once", scripted{takes: 650 * ms}, scripted{takes: 151 * ms, deaf: true}, false, QUIC, nil, 651 * ms},
-		{"no TCP port", scripted{takes: 3000 * ms}, scripted{err: down}, false, QUIC, nil, 3000 * ms},
-		{"a refusal", scripted{err: full}, scripted{}, false, "", full, 0},
-		{"a stranger on the TCP port", silent, scripted{err: link.ErrWrongPin}, false, "", down, 4000 * ms},
-		{"a restart, with UDP dropped", silent, scripted{err: down}, true, "", context.Canceled, 800 * ms},
+		{"both work", scripted{takes: 300 * ms}, scripted{}, "", QUIC, nil, 300 * ms},
+		{"a long path", scripted{takes: 600 * ms}, scripted{takes: 1800 * ms}, "", QUIC, nil, 600 * ms},
+		{"UDP is dropped", silent, scripted{takes: 150 * ms}, "", TCP, nil, 650 * ms},
+		{"UDP is still dropped", silent, scripted{takes: 150 * ms}, TCP, TCP, nil, 200 * ms},
+		{"UDP is rejected", scripted{takes: 10 * ms, err: down}, scripted{takes: 150 * ms}, "", TCP, nil, 160 * ms},
+		{"both come at once", scripted{takes: 650 * ms}, scripted{takes: 151 * ms, deaf: true}, "", QUIC, nil, 651 * ms},
+		{"no TCP port", scripted{takes: 3000 * ms}, scripted{err: down}, "", QUIC, nil, 3000 * ms},
+		{"a refusal", scripted{err: full}, scripted{}, "", "", full, 0},
+		{"a stranger on the TCP port", silent, scripted{err: link.ErrWrongPin}, "", "", down, 4000 * ms},
+		{"a restart, with TCP dropped", scripted{err: down}, silent, QUIC, "", down, 750 * ms},
+		{"a restart, with UDP dropped", silent, scripted{err: down}, TCP, "", context.Canceled, 800 * ms},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			r, start := &race{quic: &c.quic, tcp: &c.tcp}, time.Now()
-			r.neededTCP.Store(c.neededTCP)
+			r, start := &race{quic: &c.quic, tcp: &c.tcp, last: c.last}, time.Now()
 			conn, err := r.Dial(t.Context())
 			want := map[Transport]link.Conn{QUIC: &c.quic, TCP: &c.tcp}[c.winner]
 			if conn != want || !errors.Is(err, c.err) || errors.Is(err, link.ErrWrongPin) || time.Since(start) != c.took {
@@ -72,6 +72,17 @@ func TestTheRaceBetweenTransports(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestASlowTransportGetsItsTimeAfterAll(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := &race{quic: &scripted{err: errors.New("rejected")}, tcp: &scripted{takes: 2 * time.Second}, last: QUIC}
+		for dial := 1; dial <= 4; dial++ {
+			if _, err := r.Dial(t.Context()); (err == nil) != (dial >= 3) {
+				t.Errorf("dial %d: %v", dial, err)
+			}
+		}
+	})
 }
 
 func TestAWebSocketURLServesAnotherServerOnlyIfItNamesIt(t *testing.T) {
