@@ -1,9 +1,10 @@
-// Package browser_test plays the arena page in headless Chromium.
+// Package browser_test plays the arena page in headless Chromium and Firefox.
 package browser_test
 
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,13 +37,16 @@ type rig struct {
 	tab  context.Context
 }
 
-func newRig(t *testing.T, cfg webdemo.Config) *rig {
+// newRig runs the scripts, if there are any, after the page's own.
+func newRig(t *testing.T, cfg webdemo.Config, scripts ...string) *rig {
 	if testing.Short() {
 		t.Skip("builds the page and drives a browser")
 	}
 	chromium := needs.Chromium(t)
 	files, err := buildPage()
 	check(t, err)
+	files = maps.Clone(files)
+	files["start.js"] = slices.Concat(files["start.js"], []byte(strings.Join(scripts, "\n")))
 	listener, err := webdemo.Listen("127.0.0.1:0")
 	check(t, err)
 	demo, err := webdemo.Start(t.Context(), listener, files, cfg)
