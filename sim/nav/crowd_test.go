@@ -225,6 +225,7 @@ func TestIdleAgentsMakeWay(t *testing.T) {
 }
 
 func TestAGroupSettlesAroundItsGoalAndThenWritesNothing(t *testing.T) {
+	long(t)
 	for _, rate := range []int{10, 20, 60} {
 		s := navscene.New(60, 40)
 		s.Rate = rate
@@ -244,6 +245,7 @@ func TestAGroupSettlesAroundItsGoalAndThenWritesNothing(t *testing.T) {
 }
 
 func TestAGroupThatOverfillsADeadEndStops(t *testing.T) {
+	long(t)
 	s := navscene.New(40, 20)
 	s.Fill(25, 0, 15, 20, true)
 	s.Fill(25, 9, 12, 2, false)

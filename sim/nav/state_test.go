@@ -63,7 +63,7 @@ func decoded(t *testing.T, data []byte) *world {
 
 func TestColdAndRolledBackWorldsAgreeOnEveryTick(t *testing.T) {
 	w, guessed := &town().World, new(world)
-	for tick := range townTicks {
+	for tick := range rounds(townTicks) {
 		cold := decoded(t, sim.Encode(w))
 		sim.Copy(guessed, w)
 		stepTown(guessed, 4*tick+1003) // another future, with another edit
@@ -126,7 +126,7 @@ func TestTwoSizesGetThePathsOfAnEmptyCacheInEitherOrder(t *testing.T) {
 	snapshot := sim.Encode(&town().World)
 	for _, sizes := range [][2]int32{{1, 3}, {3, 1}} {
 		warm := decoded(t, snapshot)
-		for i := range 60 {
+		for i := range rounds(64) {
 			r, same := sim.NewRand(uint64(i/2)), sim.NewRand(uint64(i/2))
 			if got, want := preview(&warm.Grid, &r, sizes[i%2]), preview(&decoded(t, snapshot).Grid, &same, sizes[i%2]); got != want {
 				t.Fatalf("query %d of sizes %v: got %s, want %s", i, sizes, got, want)

@@ -99,6 +99,9 @@ func smallBody(t testing.TB) []byte {
 }
 
 func TestAnyOneDamagedByteIsRefusedOrHarmless(t *testing.T) {
+	if testing.Short() {
+		t.Skip("thousands of decodes, on one goroutine")
+	}
 	body, accepted := smallBody(t), 0
 	for i, old := range body {
 		for _, body[i] = range []byte{old ^ 1, old ^ 0x80, old ^ 7, 0xff} {
