@@ -6,9 +6,9 @@ import (
 	"time"
 )
 
-// defaultFade leaves under 4% after a quarter of a second. A runner who turned round 8
+// defaultFade is the longest that leaves under 5% after 250 ms. A runner who turned round 8
 // ticks ago, at 60 a second, catches up in it at about twice its speed.
-const defaultFade = 260 * time.Millisecond
+const defaultFade = 263 * time.Millisecond
 
 // amount is what an offset can be made of.
 type amount[A any] interface {

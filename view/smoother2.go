@@ -18,7 +18,7 @@ import (
 //
 // Several goroutines may call Global and All between two calls of Update.
 type Smoother2[W any] struct {
-	// Fade is the time in which an offset shrinks to nothing. 0 means 260 ms,
+	// Fade is the time in which an offset shrinks to nothing. 0 means 263 ms,
 	// and a negative time turns smoothing off.
 	Fade time.Duration
 

@@ -71,7 +71,7 @@ func ExampleSmoother2() {
 	// Output:
 	// 0 ticks rolled back, draw at {0.0 0.0}
 	// 4 ticks rolled back, draw at {1.5 0.0}
-	// 0 ticks rolled back, draw at {3.1 0.0}
+	// 0 ticks rolled back, draw at {3.0 0.0}
 	// 0 ticks rolled back, draw at {4.0 0.0}
 }
 
@@ -92,6 +92,6 @@ func ExamplePointSmoother() {
 	// Output:
 	// draw at 0.0, which is 0.0 off
 	// draw at 1.5, which is -2.5 off
-	// draw at 3.1, which is -0.9 off
+	// draw at 3.0, which is -1.0 off
 	// draw at 4.0, which is 0.0 off
 }

@@ -85,7 +85,7 @@ func TestAnOffsetFadesAlikeAtAnyFrameRate(t *testing.T) {
 		p, period := newPair(), time.Second/fps
 		p.correct(period, p.moved(8*fixed.One))
 		for age := period; age < time.Second; age += period {
-			got, want := p.drawn(t), 8*min(age.Seconds()/0.26, 1)
+			got, want := p.drawn(t), 8*min(age.Seconds()/0.263, 1)
 			if math.Abs(got-want) > 1e-9 || age >= 250*ms && 8-got >= 0.05*8 {
 				t.Fatalf("%d fps: at %v after %v, want %v", fps, got, age, want)
 			}
@@ -115,7 +115,7 @@ func TestWhatSnaps(t *testing.T) {
 		play func(*pair)
 		want float64
 	}{
-		"nothing": {func(p *pair) { p.correct(130*ms, p.moved(x)) }, 2},
+		"nothing": {func(p *pair) { p.correct(263*ms/2, p.moved(x)) }, 2},
 		"nothing, with a longer fade": {func(p *pair) {
 			p.space.Fade, p.points.Fade = time.Second, time.Second
 			p.correct(250*ms, p.moved(x))
@@ -245,7 +245,7 @@ func TestATurnFadesTheShortWay(t *testing.T) {
 		return p.w.edited(func(w *world) { w.place(p.e, 0, fixed.Degrees(degrees*fixed.One)) })
 	}
 	p.show(ms, facing(170), correction{})
-	p.correct(130*ms, facing(-170))
+	p.correct(263*ms/2, facing(-170))
 	if m, _ := p.space.Global(p.e); math.Abs(m.X.X+1) > 1e-6 {
 		t.Errorf("half way it faces %v", m.X)
 	}

@@ -80,7 +80,7 @@ func (s *screen) look(c *Control[track, uint8]) {
 	if correction.Depth > 0 {
 		s.correctedAt = now
 	}
-	calm := s.correctedAt == 0 || now-s.correctedAt >= 260*ms
+	calm := s.correctedAt == 0 || now-s.correctedAt >= 263*ms
 	if calm && s.correctedAt > 0 {
 		s.calmFrames++
 	}
@@ -140,7 +140,7 @@ func TestSmoothingHidesTheJumpsOfRollbacks(t *testing.T) {
 		for _, s := range screens {
 			plain, smooth, calm = plain+s.plainJumps, smooth+s.smoothJumps, calm+s.calmFrames
 		}
-		t.Logf("%d fps: %d jumps without smoothing and %d with it; rollbacks are %.1f ticks deep; %d frames are 260 ms after the last",
+		t.Logf("%d fps: %d jumps without smoothing and %d with it; rollbacks are %.1f ticks deep; %d frames are 263 ms after the last",
 			fps, plain, smooth, depth(res.Clients[0]), calm)
 		if plain < 200 || calm < 50 || 10*smooth > plain {
 			t.Errorf("%d fps: smoothing must remove 90%% of at least 200 jumps, and be over in at least 50 frames", fps)
