@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"crypto/x509"
 	"errors"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -74,6 +75,7 @@ func TestADialOverTCPSaysWhatIsWrong(t *testing.T) {
 	s, other := nettest.Listen(t, server.Config{TCP: true, Open: true}), nettest.Listen(t, server.Config{})
 	_, wrongPin, _ := strings.Cut(other.URL(), "/pin=")
 	bare := "lockstep://" + s.Addr().String()
+	x509.SystemCertPool() // or a busy machine reads them on a dial's time
 	web := httptest.NewServer(nil)
 	defer web.Close()
 	for _, c := range []struct{ url, webSocket, want string }{

@@ -36,13 +36,14 @@ func TestAPlayerWhoseRouterDropsUDPIsInTheMatch(t *testing.T) {
 	server.await("\n")
 	url, _, _ := strings.Cut(server.stdout.String(), "\n")
 	free := command(t, "client", "bot", url, "--json", "--transport", "quic").startOn(internet.Host())
-	eventually(t, "the first player is in", func() bool { return strings.Contains(server.stderr.String(), "admitted") })
+	eventually(t, "the first player is in", func() bool { return strings.Contains(server.stderr.String(), "msg=joined") })
 
 	desk := office.Host()
 	start := time.Now()
 	blocked := command(t, "client", "bot", url, "--json").startOn(desk)
-	eventually(t, "the second player is in", func() bool { return strings.Contains(server.stderr.String(), "from="+router.IP.String()) })
-	t.Logf("admitted %v after its process was started", time.Since(start))
+	eventually(t, "the second player is in", func() bool { return strings.Count(server.stderr.String(), "msg=joined") == 2 })
+	t.Logf("its first tick came %v after its process was started", time.Since(start))
+	wantAll(t, server.stderr.String(), "from="+router.IP.String())
 	hopeless := command(t, "client", "bot", url, "--transport", "quic").startOn(desk)
 
 	s := parse(t, free.finish(0), blocked.finish(0))
