@@ -1,6 +1,6 @@
-# Before applying this, name your image and your page below, and store the token key:
+# Before applying this, name your image and your page below, and store the two keys:
 #
-#   kubectl create secret generic lockstep --from-file=token.key
+#   kubectl create secret generic lockstep --from-file=token.key --from-file=fleet.key
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
@@ -8,6 +8,10 @@ metadata:
 spec:
   replicas: 2
   scheduling: Packed
+  # An update replaces only the servers that are not allocated. The others finish their matches.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate: {maxSurge: 25%, maxUnavailable: 25%}
   template:
     spec:
       ports:
@@ -48,6 +52,10 @@ spec:
                   value: "10m"
                 - name: LOCKSTEP_TOKEN_KEY
                   value: "/secrets/token.key"
+                # Matches outlive their pod. On a node's drain or a crash, clients ask your
+                # backend for another allocation: see docs/failover.md.
+                - name: LOCKSTEP_FLEET_KEY
+                  value: "/secrets/fleet.key"
                 # With your backend's public keys, the server needs no token key:
                 # - {name: LOCKSTEP_TOKEN_JWKS, value: "https://id.example.com/jwks.json"}
                 # - {name: LOCKSTEP_TOKEN_ISSUER, value: "https://id.example.com"}

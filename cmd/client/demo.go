@@ -18,12 +18,13 @@ import (
 )
 
 type demoFlags struct {
-	match    matchFlags
-	link     linkFlags
-	record   string
-	sabotage int64
-	blocked  int
-	json     bool
+	match      matchFlags
+	link       linkFlags
+	record     string
+	sabotage   int64
+	blocked    int
+	kill, stop int64
+	json       bool
 
 	direct     bool
 	neighbours impair.Neighbours
@@ -49,6 +50,7 @@ repaired the one that was wrong.
   client demo --players 8 --rtt 200ms --loss 10% --record replays --json
   client demo --players 2 --direct
   client demo --block-udp 2
+  client demo --kill-server 200
   client demo --players 3 --sabotage 200`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
@@ -60,6 +62,8 @@ repaired the one that was wrong.
 	cmd.Flags().StringVar(&f.record, "record", "", "put the replay and any desync report in `DIR` (default: a new temporary folder)")
 	cmd.Flags().Int64Var(&f.sabotage, "sabotage", 0, "on this `TICK`, move one asteroid of the last slot's world by 2^-32")
 	cmd.Flags().IntVar(&f.blocked, "block-udp", 0, "drop all UDP of `N` bots, which then fall back to WebSocket")
+	cmd.Flags().Int64Var(&f.kill, "kill-server", 0, "on this `TICK`, let the server crash, so that a second one takes over")
+	cmd.Flags().Int64Var(&f.stop, "stop-server", 0, "on this `TICK`, shut the server down, which hands the match to a second one")
 	cmd.Flags().BoolVar(&f.json, "json", false, "print the result as one JSON object, and nothing else")
 	return cmd
 }
@@ -68,14 +72,19 @@ func (f *demoFlags) check(cmd *cobra.Command) error {
 	if cmd.Flags().Changed("direct-rtt") && !f.direct {
 		return errors.New("--direct-rtt needs --direct")
 	}
-	err := cmp.Or(f.match.check(), f.link.check(), checkRange("direct-rtt", f.neighbours.RTT, 0, impair.MaxRTT), checkRange("block-udp", f.blocked, 0, f.match.players))
+	if f.kill != 0 && (f.stop != 0 || f.blocked > 0) {
+		return errors.New("--kill-server cannot go with --stop-server or --block-udp")
+	}
+	last := cmp.Or(f.match.ticks, math.MaxInt64)
+	err := cmp.Or(f.match.check(), f.link.check(), checkRange("kill-server", f.kill, 0, last), checkRange("stop-server", f.stop, 0, last),
+		checkRange("direct-rtt", f.neighbours.RTT, 0, impair.MaxRTT), checkRange("block-udp", f.blocked, 0, f.match.players))
 	if err != nil || !cmd.Flags().Changed("sabotage") {
 		return err
 	}
 	if f.match.players < 2 {
 		return fmt.Errorf("--sabotage needs a second player to disagree with, but --players is %d", f.match.players)
 	}
-	return checkRange("sabotage", f.sabotage, 1, cmp.Or(f.match.ticks, math.MaxInt64))
+	return checkRange("sabotage", f.sabotage, 1, last)
 }
 
 func (f *demoFlags) run(cmd *cobra.Command) error {
@@ -97,6 +106,7 @@ func (f *demoFlags) run(cmd *cobra.Command) error {
 			Ticks: f.match.ticks, Seed: seed, Settings: arena.Settings(f.match.entities), RepairByMajority: true, Direct: f.direct,
 		}},
 		Bots: f.match.players, Link: f.link.Link, Sabotage: f.sabotage, Blocked: f.blocked,
+		Loss: bots.Loss{Tick: f.kill + f.stop, Crash: f.kill > 0},
 	})
 	if err != nil {
 		return err
@@ -112,6 +122,11 @@ func (f *demoFlags) run(cmd *cobra.Command) error {
 		if f.blocked > 0 {
 			fmt.Fprintf(out, "UDP is blocked for %d of them. Over TCP, a lost packet comes a round trip late.\n", f.blocked)
 		}
+		if f.kill > 0 {
+			fmt.Fprintf(out, "The server will crash on tick %d.\n", f.kill)
+		} else if f.stop > 0 {
+			fmt.Fprintf(out, "The server will be shut down on tick %d.\n", f.stop)
+		}
 		if f.sabotage != 0 {
 			fmt.Fprintf(out, "Slot %d will corrupt its world on tick %d.\n", f.match.players-1, f.sabotage)
 		}
@@ -121,6 +136,9 @@ func (f *demoFlags) run(cmd *cobra.Command) error {
 	outcome, err := host.Close()
 	if err != nil {
 		return err
+	}
+	if outcome.Match.Term > 1 && !f.json {
+		fmt.Fprintln(out, "The match ended on its second server.")
 	}
 	s := newSummary(outcome.Match.Ticks, outcome.Match.Replay, outcome.Bots)
 	s.undecided = outcome.Match.Outcome == server.Undecided

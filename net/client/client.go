@@ -75,21 +75,22 @@ func dial[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I]
 	if err != nil {
 		return nil, err
 	}
-	d.address, cfg.dialed = u.Address, u.Address
-	if d.dialer, err = newDialer(u, &cfg); err != nil {
+	cfg.dialed = u.Address
+	first, err := d.wayTo(u.String())
+	if err != nil {
 		return nil, err
 	}
 	settings, err := peerConfig(d, g, &cfg, wire.MaxLocalPlayers)
 	if err != nil {
 		return nil, err
 	}
-	settings.Look = look
+	settings.URL, settings.Suggests, settings.Look = first.url, cfg.NextServer != nil, look
 	p, err := peer.New(g, settings)
 	if err != nil {
 		return nil, err
 	}
-	if err := d.start(ctx, p); err != nil {
-		return nil, fmt.Errorf("join %s: %w", d.address, err)
+	if err := d.start(ctx, p, first); err != nil {
+		return nil, fmt.Errorf("join %s: %w", u.Address, err)
 	}
 	return &Client[W, I]{driver: d, peer: p}, nil
 }
@@ -194,7 +195,7 @@ func (c *Client[W, I]) Stats() Stats {
 		Tick: p.Tick, Confirmed: p.Confirmed, Verified: p.Verified, Agreed: p.Agreed, Checksum: p.Checksum,
 		Rollbacks: p.Rollbacks, RollbackDepth: p.Depth, MaxRollbackDepth: p.MaxDepth,
 		StalledTicks: p.StalledTicks, Inputs: p.Inputs, LateInputs: p.LateInputs,
-		Desyncs: p.Desyncs, Repairs: p.Repairs, Reconnects: p.Reconnects,
+		Desyncs: p.Desyncs, Repairs: p.Repairs, Reconnects: p.Reconnects, Moves: p.Moves,
 		SentBytes: p.SentBytes, ReceivedBytes: p.ReceivedBytes,
 	}
 	if p.Rollbacks > 0 {
@@ -203,8 +204,8 @@ func (c *Client[W, I]) Stats() Stats {
 	if d.heard > 0 {
 		s.LastHeard = d.epoch.Add(d.heard)
 	}
-	if m, ok := d.dialer.(meter); ok {
-		s.SentBytes, s.ReceivedBytes = m.Traffic()
+	if sent, received, known := d.traffic(); known {
+		s.SentBytes, s.ReceivedBytes = sent, received
 	}
 	return s
 }

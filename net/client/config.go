@@ -2,6 +2,7 @@ package client
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io"
 	"log/slog"
@@ -102,6 +103,12 @@ type Config struct {
 	// the server's own host and port. {host} and {port} in it stand for those, and only
 	// with them does it also serve for another server that the match moves to.
 	WebSocketURL string
+
+	// NextServer, if set, is asked for a server's URL when the match's own is lost or is stopping,
+	// and none of its successors answers. It must give all clients of a match one answer for a
+	// term, as by keeping it in a backend under those two. It is called on another goroutine,
+	// every 2 s until the match goes on. The servers need one fleet key.
+	NextServer func(ctx context.Context, match string, term int64) (url string, err error)
 
 	// Record is a folder for this client's replay, and for the desync reports of
 	// a server that has nowhere to write. It is made if need be. Each repair

@@ -12,7 +12,8 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// dialer makes the connections of one client. newDialer returns the platform's.
+// dialer makes the connections of one client. newDialer returns the platform's, given
+// the client's first, if it has one.
 type dialer interface {
 	// Dial connects, with ctx bounding only that. An error wraps link.ErrWrongPin
 	// if the server is not the pinned one.
@@ -24,15 +25,11 @@ type meter interface {
 	Traffic() (sent, received int64)
 }
 
-// lastChance is how long before the machine gives up there is one more dial,
-// however long the platform would wait.
-const lastChance = 1500 * time.Millisecond
-
 // start connects and waits for the welcome. If it fails, nothing is left running.
-func (d *driver) start(ctx context.Context, m machine) error {
+func (d *driver) start(ctx context.Context, m machine, w *way) error {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	conn, err := d.dialer.Dial(ctx)
+	conn, err := w.dialer.Dial(ctx)
 	if err != nil {
 		return public(err)
 	}
@@ -42,7 +39,7 @@ func (d *driver) start(ctx context.Context, m machine) error {
 	}
 	d.machine, d.match, d.leave = m, m, func() { m.Leave(d.now()) }
 	d.closed, d.cancel = context.WithCancel(context.Background())
-	d.attach(pump)
+	d.attach(w, pump, true)
 	d.loops.Go(d.poll)
 	d.loops.Go(d.keepLinked)
 
@@ -79,12 +76,16 @@ func open(ctx context.Context, conn link.Conn) (*link.Pump, error) {
 	return pump, nil
 }
 
-// attach makes a connection the machine's one link.
-func (d *driver) attach(pump *link.Pump) {
+// attach makes a connection the machine's one link, unless it is no longer wanted.
+func (d *driver) attach(w *way, pump *link.Pump, first bool) {
 	a := &attachment{d}
 	d.do(func() {
-		d.current, d.transport = a, transportOf(pump.Conn())
-		d.machine.Connect(d.now(), a.link(pump))
+		if !first && !d.machine.Wants(w.url) {
+			pump.Close(wire.Left, "another connection works")
+			return
+		}
+		d.current, d.way, d.transport = a, w, transportOf(pump.Conn())
+		d.machine.ConnectTo(d.now(), w.url, a.link(pump))
 	})
 	d.loops.Go(func() { pump.Run(a, wire.MaxFrame, a.ended) })
 }
@@ -104,63 +105,4 @@ func (a *attachment) ended(end link.End) {
 		}
 		d.machine.Disconnected(d.now(), end.Err)
 	})
-}
-
-// keepLinked dials whenever the machine wants a link, until that has closed. It is
-// the machine that decides when to give up.
-func (d *driver) keepLinked() {
-	var tries int // since the server was last heard
-	var triedAt, due time.Duration
-	for {
-		select {
-		case <-d.closed.Done():
-			return
-		case <-d.wanted:
-		}
-		var wanted bool
-		var heard time.Duration
-		d.do(func() { wanted, heard = d.machine.WantsLink(), d.heard })
-		if heard > triedAt {
-			tries, due = 0, 0
-		}
-		if last := heard + d.timeout - lastChance; triedAt < last {
-			due = min(due, last)
-		}
-		if wanted && d.now() >= due && !offline(d.address) {
-			tries, triedAt = tries+1, d.now()
-			due = triedAt + redialAfter(tries)
-			d.redial()
-		}
-		// The machine repeats its wish on every call, and one look at it a poll will do.
-		select {
-		case <-d.closed.Done():
-		case <-time.After(pollInterval / 2):
-		}
-	}
-}
-
-func (d *driver) redial() {
-	conn, err := d.dialer.Dial(d.closed)
-	if err == nil {
-		var wanted bool
-		d.do(func() { wanted = d.machine.WantsLink() })
-		if !wanted {
-			conn.Close(wire.Left, "the other connection works again")
-			return
-		}
-		var pump *link.Pump
-		if pump, err = open(d.closed, conn); err == nil {
-			d.attach(pump)
-			return
-		}
-	}
-	d.log.Debug("cannot resume yet", "error", err)
-	if errors.Is(err, link.ErrWrongPin) {
-		d.do(func() {
-			// While the old link stands, the one that answered may be a stranger on the way.
-			if d.machine.State() == peer.Reconnecting {
-				d.machine.Disconnected(d.now(), wire.Errorf(wire.Gone, "lost the server: another one now answers at its address"))
-			}
-		})
-	}
 }

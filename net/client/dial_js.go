@@ -15,7 +15,7 @@ import (
 	"github.com/lockstep/lockstep/net/internal/weblink"
 )
 
-func newDialer(u link.URL, cfg *Config) (dialer, error) {
+func newDialer(u link.URL, cfg *Config, _ dialer) (dialer, error) {
 	if cfg.PacketConn != nil {
 		return nil, errors.New("a browser has no sockets: leave Config.PacketConn nil")
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wslink/wsnet"
 )
 
-func newDialer(u link.URL, cfg *Config) (dialer, error) {
+func newDialer(u link.URL, cfg *Config, first dialer) (dialer, error) {
 	r, err := cfg.route(u)
 	if err != nil {
 		return nil, err
@@ -19,6 +19,9 @@ func newDialer(u link.URL, cfg *Config) (dialer, error) {
 	d := &nativeDialer{
 		quic: &quiclink.Dialer{URL: u, PacketConn: cfg.PacketConn},
 		tcp:  &wsnet.Dialer{URL: r.webSocket, Pin: u.Pin, Proxied: r.proxied},
+	}
+	if first != nil && cfg.PacketConn != nil {
+		d.quic.Sibling = first.(*nativeDialer).quic
 	}
 	d.dialer = choose(r.transport, d.quic, d.tcp)
 	return d, nil

@@ -19,7 +19,7 @@ import (
 
 // machine is the part of a peer.Peer that does not depend on the game's types.
 type machine interface {
-	Connect(now time.Duration, l wire.Link)
+	ConnectTo(now time.Duration, url string, l wire.Link)
 	Datagram(now time.Duration, b []byte)
 	Message(now time.Duration, lane wire.Lane, message []byte)
 	Hint(now time.Duration, key wire.PathKey, b []byte)
@@ -28,6 +28,11 @@ type machine interface {
 	Leave(now time.Duration)
 	State() peer.State
 	WantsLink() bool
+	Servers() []string
+	Wants(url string) bool
+	Refused(url string, why *wire.Error)
+	Seeks() (term wire.Term, lost bool)
+	Suggest(url string)
 	Err() error
 	described
 }
@@ -40,8 +45,7 @@ type described interface {
 // driver gives a client's state machine a lock, a clock, connections and a disk. That
 // of a local match has no connections, and no goroutines but its jobs.
 type driver struct {
-	address string
-	dialer  dialer
+	config  *Config
 	log     spool.Log // the machine logs under the lock that Update takes
 	files   *archive.Archive
 	epoch   time.Time
@@ -57,7 +61,12 @@ type driver struct {
 	mu          sync.Mutex
 	match       described
 	leave       func()
-	machine     machine // nil in a local match
+	machine     machine         // nil in a local match
+	ways        map[string]*way // by URL
+	first       dialer
+	way         *way // of current
+	asking      bool // Config.NextServer
+	askAt       time.Duration
 	current     *attachment
 	transport   Transport // of current
 	wasWelcomed bool
@@ -87,7 +96,7 @@ const (
 func newDriver(cfg *Config, game string) (*driver, error) {
 	d := &driver{
 		log: spool.New(cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))), epoch: time.Now(), timeout: cmp.Or(cfg.Timeout, peer.DefaultTimeout),
-		welcomed: make(chan struct{}), wanted: make(chan struct{}, 1),
+		config: cfg, ways: map[string]*way{}, welcomed: make(chan struct{}), wanted: make(chan struct{}, 1),
 	}
 	if cfg.Record != "" {
 		if runtime.GOOS == "js" {
@@ -136,13 +145,14 @@ func (d *driver) unlock() {
 	if d.machine == nil {
 		return
 	}
+	_, seeks := d.machine.Seeks()
 	switch state := d.machine.State(); {
 	case state == peer.Closed:
 		d.cancel()
 	case state == peer.Connected && !d.wasWelcomed:
 		d.wasWelcomed = true
 		close(d.welcomed)
-	case d.machine.WantsLink():
+	case seeks || d.machine.WantsLink():
 		select {
 		case d.wanted <- struct{}{}:
 		default:

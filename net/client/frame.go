@@ -127,6 +127,8 @@ type Stats struct {
 
 	// Desyncs counts those in the room; Repairs and Reconnects are this client's.
 	Desyncs, Repairs, Reconnects int64
+	// Moves counts the times that the match has moved to another server.
+	Moves int64
 	// SentBytes and ReceivedBytes are UDP and TCP payload, with the bytes of QUIC and
 	// TLS. A browser can count only the engine's messages.
 	SentBytes, ReceivedBytes int64

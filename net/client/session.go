@@ -106,7 +106,7 @@ func Look[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I]
 		}
 		select {
 		case <-ctx.Done():
-			return Roster{}, fmt.Errorf("look at %s: %w", c.driver.address, ctx.Err())
+			return Roster{}, fmt.Errorf("look at the room: %w", ctx.Err())
 		case <-c.driver.closed.Done():
 			closed = true
 		case <-time.After(pollInterval / 10):

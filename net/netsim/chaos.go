@@ -26,6 +26,10 @@ func (c *Control[W, I]) misbehave() {
 	}
 	percent := func(most int) float64 { return float64(r.IntN(most+1)) / 100 }
 	anchor := c.index == slices.IndexFunc(c.run.config.Clients, func(c Client[W, I]) bool { return !c.Spectate && c.JoinAt == 0 })
+	if c.run.config.Servers > 0 && r.IntN(8) == 0 {
+		c.troubleFleet(upTo)
+		return
+	}
 	switch n := r.IntN(26); {
 	case n < 6:
 		c.setLink(Link{

@@ -21,6 +21,7 @@ func newControl[W any, I comparable](r *run[W, I], index int, config Client[W, I
 		run: r, index: index, config: config, rand: r.random(index, 0), chaos: r.random(index, 1),
 		path:    path{clock: &r.clock, rand: r.random(index, 2), link: config.Link},
 		process: process{clock: &r.clock}, drift: time.Duration(config.Drift * 1e6), stepTime: config.StepTime,
+		dialing: map[*host[W, I]]bool{}, severedUntil: map[*host[W, I]]time.Duration{},
 	}
 	c.epoch = c.path.upTo(time.Hour)
 	for i := range max(len(config.Profiles), 1) {
@@ -37,6 +38,7 @@ func (c *Control[W, I]) install(p peer.Config) (err error) {
 	p.Spectate, p.SpectatorDelay = config.Spectate, config.SpectatorDelay
 	p.Lockstep, p.Window, p.Delay, p.MaxDelay = config.Lockstep, config.Window, config.Delay, config.MaxDelay
 	p.Profiles, p.Direct = config.Profiles, r.config.Direct != nil
+	p.URL = r.hosts[0].url
 	p.Platform = match.Platform{OS: "netsim"} // so that the bytes are the same everywhere
 	p.Go = func(work, done func()) {
 		r.job(&c.process, c.jobTime, work, done)
@@ -67,7 +69,7 @@ func (c *Control[W, I]) local() time.Duration { return c.epoch + c.Now() + c.Now
 func (c *Control[W, I]) start() {
 	c.started, c.startedAt = true, c.Now()
 	c.health.hurt(c.Now())
-	c.dial()
+	c.dial(c.run.hosts[0])
 	rate := time.Duration(cmp.Or(c.config.FrameRate, c.run.game.TickRate))
 	period := time.Second * 1e6 / (rate * (1e6 + c.drift))
 	var draw, poll func()
@@ -85,8 +87,10 @@ func (c *Control[W, I]) start() {
 			return
 		}
 		c.peer.Poll(c.local())
-		if c.peer.WantsLink() && !c.dialing {
-			c.dial()
+		for _, h := range c.run.hosts {
+			if slices.Contains(c.peer.Servers(), h.url) && c.peer.Wants(h.url) && !c.dialing[h] {
+				c.dial(h)
+			}
 		}
 		c.run.clock.after(pollEvery, nextPoll)
 	}
@@ -129,19 +133,23 @@ func (c *Control[W, I]) draw() {
 
 // dial connects after the round trip of a handshake. The first one is never lost, so
 // that a match starts on any link.
-func (c *Control[W, I]) dial() {
-	c.dialing = true
-	if c.path.down() || c.run.server.blocked() || c.admitted && (c.path.lost(0) || c.path.lost(1)) {
-		c.run.clock.after(redialAfter, c.dial)
+func (c *Control[W, I]) dial(h *host[W, I]) {
+	c.dialing[h] = true
+	if c.path.down() || c.severed(h) || h.dead || h.process.blocked() || c.admitted && (c.path.lost(0) || c.path.lost(1)) {
+		c.run.clock.after(redialAfter, func() {
+			if c.dialing[h] = false; !c.crashed && c.peer.State() != peer.Closed && (!c.admitted || len(c.run.hosts) == 1 || c.peer.Wants(h.url)) {
+				c.dial(h)
+			}
+		})
 		return
 	}
-	c.run.clock.after(c.path.link.RTT, func() { c.process.do(c.attach) })
+	c.run.clock.after(c.path.link.RTT, func() { c.process.do(func() { c.attach(h) }) })
 }
 
 // attach gives the peer a new connection, unless its old one has come back.
-func (c *Control[W, I]) attach() {
-	c.dialing = false
-	if c.crashed || c.end != nil && !c.peer.WantsLink() {
+func (c *Control[W, I]) attach(h *host[W, I]) {
+	c.dialing[h] = false
+	if c.crashed || c.end != nil && (!c.peer.Wants(h.url) || h.dead) {
 		return
 	}
 	near, far := connect(&c.path)
@@ -177,6 +185,8 @@ func (c *Control[W, I]) attach() {
 		})
 	}
 	near.watch, far.watch, c.end = c.watch, c.watch, near
-	c.run.accept(far, c)
-	c.peer.Connect(c.local(), c.withMesh(near))
+	near.severed = func() bool { return c.severed(h) }
+	far.severed, c.host = near.severed, h
+	h.accept(far, c)
+	c.peer.ConnectTo(c.local(), h.url, c.withMesh(near))
 }

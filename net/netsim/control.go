@@ -41,7 +41,11 @@ type Control[W any, I comparable] struct {
 	stepTime       time.Duration
 	steps          int           // of the latest frame
 	laboredAt      time.Duration // the end of its latest slow frame
-	dialing        bool
+	dialing        map[*host[W, I]]bool
+	severedUntil   map[*host[W, I]]time.Duration
+	host           *host[W, I] // of its newest connection
+	strayed        bool        // the match has moved without its ticks
+	goneAt         time.Duration
 	drawn          bool
 
 	// Its story, for the oracle.
@@ -127,13 +131,13 @@ func (c *Control[W, I]) Watch(w rollback.Watcher[W]) { c.peer.Watch(w) }
 
 // Leave quits the match politely.
 func (c *Control[W, I]) Leave() {
-	c.gone = true
+	c.gone, c.goneAt = true, c.Now()
 	c.peer.Leave(c.local())
 }
 
 // Crash ends the client without a word to the room.
 func (c *Control[W, I]) Crash() {
-	c.gone, c.crashed = true, true
+	c.gone, c.crashed, c.goneAt = true, true, c.Now()
 	if c.end != nil {
 		c.end.closed = true
 	}

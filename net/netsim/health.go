@@ -70,7 +70,7 @@ func (c *Control[W, I]) behind() time.Duration {
 // examine brings a client's health up to date.
 func (c *Control[W, I]) examine() {
 	h, link, now := &c.health, c.path.link, c.Now()
-	unreachable, stalled := c.path.down() || link.hopeless(), now < c.run.server.until
+	unreachable, stalled := c.path.down() || link.hopeless() || c.run.reign != nil && c.severed(c.run.reign.host), now < c.run.server.until
 	suspended, frozen := now < c.suspendedUntil, now < c.frozenUntil
 	// Only the silence that a client is awake for counts towards its timeout.
 	if suspended && h.cutOff.to > 0 {
@@ -87,7 +87,7 @@ func (c *Control[W, I]) examine() {
 	switch {
 	case unreachable || suspended || frozen || c.slow():
 		h.hurt(now)
-	case stalled:
+	case stalled || c.run.adrift():
 		h.hurtAt = now
 	case !link.mild():
 		h.harmedAt = now

@@ -45,6 +45,11 @@ type Config[W any, I comparable] struct {
 	// and cuts it, and makes players lie on it.
 	Direct *Link
 
+	// Servers is the size of a fleet, up to 8, whose servers can take over from one another. See
+	// [Control.KillServer]. With 0 there is one server, and no failover. Chaos also kills,
+	// restarts and stops the servers of a fleet, and cuts players off from them.
+	Servers int
+
 	// Matches is how many are played, on the same connections: by default 1.
 	Matches int
 
@@ -104,7 +109,7 @@ type Link struct {
 
 // Result is what happened in a run.
 type Result[I comparable] struct {
-	// Outcome is "completed", "undecided", "abandoned" or "crashed".
+	// Outcome is "completed", "undecided", "abandoned" or "crashed"; or "lost" if no server had a result.
 	Outcome string
 	// Ticks is the confirmed stream, from tick 1.
 	Ticks []sim.Tick[I]
@@ -114,6 +119,8 @@ type Result[I comparable] struct {
 	Checksum uint64
 	// Desyncs are the ticks on which the room found that checksums differed.
 	Desyncs []int64
+	// Moves is how often a server has taken the match over, or has tried to.
+	Moves int
 	// Clients are in the order of Config.Clients.
 	Clients []Stats
 	// World and Basis are what a server would report under those names.
@@ -163,6 +170,8 @@ type Stats struct {
 //   - a client that reports a completed match holds the agreed world;
 //   - while nothing is wrong with a client it is not dropped, waits for nothing
 //     for long, and has its pauses and resumes granted or refused;
+//   - a match outlives its server while most of its machines are well, never goes on
+//     in two places, and changes no tick of a client that brought it to the next;
 //   - no client stops hearing one whose direct inputs were true;
 //   - messages reach just those they are for, once, and the game and the result
 //     get the right profiles, players and last world.
@@ -187,6 +196,9 @@ func (c *Config[W, I]) check() error {
 		if err := c.Direct.check(); err != nil {
 			return fmt.Errorf("Config.Direct: %w", err)
 		}
+	}
+	if err := wire.Within("Servers", c.Servers, 0, wire.MaxSuccessors); err != nil {
+		return err
 	}
 	starters := 0
 	for i, client := range c.Clients {

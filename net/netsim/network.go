@@ -62,6 +62,7 @@ type end struct {
 	bulkFree  time.Duration // when the transfers so far will have left
 	deaf      bool          // it has stopped reading its streams
 
+	severed    func() bool // the two ends cannot reach each other just now
 	onDatagram func(b []byte)
 	onMessage  func(lane wire.Lane, b []byte)
 	onClose    func(err *wire.Error)
@@ -75,6 +76,7 @@ type end struct {
 type lane struct {
 	queue   []*message
 	backlog int
+	used    bool
 }
 
 type message struct {
@@ -85,15 +87,19 @@ type message struct {
 func connect(p *path) (client, server *end) {
 	client, server = &end{path: p}, &end{path: p, direction: 1}
 	client.other, server.other = server, client
+	client.severed = func() bool { return false }
+	server.severed = client.severed
 	return client, server
 }
+
+func (e *end) lost() bool { return e.severed() || e.path.lost(e.direction) }
 
 func (e *end) Datagram(b []byte) {
 	p := e.path
 	if e.watch != nil {
 		e.watch(b)
 	}
-	if e.closed || e.stranded || p.lost(e.direction) {
+	if e.closed || e.stranded || e.lost() {
 		return
 	}
 	b = bytes.Clone(b)
@@ -120,6 +126,7 @@ func (e *end) Send(l wire.Lane, b []byte) {
 	m := &message{data: bytes.Clone(b)}
 	e.lanes[l].queue = append(e.lanes[l].queue, m)
 	e.lanes[l].backlog += len(b)
+	e.lanes[l].used = true
 	transmit := func() { e.transmit(l, m, len(m.data)/packetSize+1, ackDelay) }
 	if p := e.path; l == wire.Bulk && p.link.Bandwidth > 0 {
 		e.bulkFree = max(e.bulkFree, p.clock.now) + time.Duration(len(b))*time.Second/time.Duration(p.link.Bandwidth)
@@ -136,7 +143,7 @@ func (e *end) transmit(l wire.Lane, m *message, packets int, wait time.Duration)
 		return
 	}
 	for range packets {
-		if !p.lost(e.direction) {
+		if !e.lost() {
 			packets--
 		}
 	}
@@ -148,7 +155,7 @@ func (e *end) transmit(l wire.Lane, m *message, packets int, wait time.Duration)
 		return
 	}
 	next := ackDelay
-	if p.down() {
+	if p.down() || e.severed() {
 		next = min(2*wait, maxBackoff)
 	}
 	p.clock.after(p.link.RTT+wait, func() { e.transmit(l, m, packets, next) })
@@ -175,7 +182,7 @@ func (e *end) Close(code wire.Code, reason string) {
 		e.onHangUp(code)
 	}
 	for try := range time.Duration(3) {
-		if !e.stranded && !e.path.lost(e.direction) {
+		if !e.stranded && !e.lost() {
 			e.path.clock.after(e.path.latency()+try*ackDelay, func() {
 				if !e.other.closed {
 					e.other.closed = true

@@ -21,7 +21,7 @@ const (
 )
 
 func (r *run[W, I]) judge() error {
-	if r.result == nil || !r.room.Done() {
+	if r.result == nil || !r.room.Done() && !r.reign.dead {
 		return cmp.Or(r.watchdog.err, fmt.Errorf("the match is stuck after tick %d", r.room.Stats().Tick))
 	}
 	return r.judgeMatch()
@@ -31,6 +31,9 @@ func (r *run[W, I]) judgeMatch() error {
 	misled, fields, err := r.judgeChecksums()
 	if err != nil {
 		return r.blameCaches(err)
+	}
+	if r.fleet.lost {
+		return cmp.Or(r.judgeCommands(), r.watchdog.err, r.judgeLoss())
 	}
 	return cmp.Or(r.judgeCommands(), r.watchdog.err, r.judgeProgress(misled), r.judgeProfiles(), r.judgeHints(), r.judgeSummary(fields))
 }
@@ -107,6 +110,7 @@ func (r *run[W, I]) judgeChecksums() (bool, []byte, error) {
 		for _, got := range c.recorded {
 			switch n := got.tick.Number; {
 			case n > int64(len(offline)), c.retired: // beyond the end
+			case c.strayed && (got.checksum != offline[n-1] || !sameTick(&got.tick, &r.recorded[n-1].tick)):
 			case !sameTick(&got.tick, &r.recorded[n-1].tick):
 				return false, nil, fmt.Errorf("client %d has another tick %d than the room", c.index, n)
 			case c.config.Step != nil, excused && n >= misled:

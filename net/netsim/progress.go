@@ -28,9 +28,9 @@ func (r *run[W, I]) judgeProgress(misled bool) error {
 		case stats.Err != nil:
 		case !stats.Finished:
 			return fmt.Errorf("client %d is stuck after tick %d", c.index, stats.Verified)
-		case r.result.Outcome == wire.Abandoned && r.result.Tick > r.first && stats.Slot >= 0:
+		case r.result.Outcome == wire.Abandoned && !r.fleet.doomed && r.result.Tick > r.first && stats.Slot >= 0:
 			return fmt.Errorf("the match was abandoned on tick %d with client %d still in it", r.result.Tick, c.index)
-		case c.skipped() > 0 && !misled && !c.mayLoseItsPlace():
+		case c.skipped() > 0 && !misled && !c.mayLoseItsPlace() && !c.strayed:
 			return fmt.Errorf("client %d skipped %d ticks, though it was never gone for long", c.index, c.skipped())
 		}
 	}
@@ -78,6 +78,9 @@ func (r *run[W, I]) excused(c *Control[W, I], err error, misled bool) bool {
 	closed, ok := errors.AsType[*wire.Error](err)
 	if !ok {
 		return false
+	}
+	if (r.fleet.doomed || c.strayed && (c.health.absent.to > 0 || !c.present)) && closed.Code != wire.Protocol {
+		return true
 	}
 	switch closed.Code {
 	case wire.Timeout:

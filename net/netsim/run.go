@@ -28,8 +28,11 @@ type run[W any, I comparable] struct {
 	rules  room.Config
 	clock  clock
 
-	room     *room.Room
-	server   process
+	hosts    []*host[W, I]
+	reign    *reign[W, I] // the room whose ticks are the match's
+	room     *room.Room   // its state machine
+	server   *process     // and its server's
+	fleet    fleet[W, I]
 	watchdog watchdog[W, I]
 	clients  []*Control[W, I]
 	joins    int64
@@ -73,11 +76,15 @@ func newRun[W any, I comparable](g sim.Game[W, I], c Config[W, I]) (*run[W, I], 
 	}
 	r := &run[W, I]{game: g, config: c, runner: runner}
 	r.plan, _ = state.For[W]() // the game is valid
-	r.server.clock, r.watchdog = &r.clock, watchdog[W, I]{run: r, since: map[wait]time.Duration{}}
+	r.watchdog = watchdog[W, I]{run: r, since: map[wait]time.Duration{}}
+	for i := range max(c.Servers, 1) {
+		r.hosts = append(r.hosts, &host[W, I]{run: r, url: strconv.Itoa(i), process: &process{clock: &r.clock}})
+	}
+	r.server = r.hosts[0].process
 	r.rules = room.Config{
 		Game: runner.Game, Setup: match.Setup{Seed: c.Seed, Settings: c.Settings}, Ticks: c.Ticks,
 		Wait: c.Wait, RepairByMajority: c.RepairByMajority, KeepEmpty: true, Direct: c.Direct != nil,
-		Go:           func(work, done func()) { r.job(&r.server, 0, work, done) },
+		Go:           func(work, done func()) { r.job(r.server, 0, work, done) },
 		StartTimeout: stuck - time.Minute, Lobby: c.Lobby, HostSpeed: true, Maps: runner.Load != nil, FollowSlowest: c.FollowSlowest, PauseForDropped: c.PauseForDropped,
 		Speed: wire.SpeedOf(c.Speed), Pauses: c.Pauses, PauseTime: c.PauseTime, StallTime: c.StallTime,
 		Hooks: room.Hooks{
@@ -151,7 +158,7 @@ func (r *run[W, I]) stall(d time.Duration) {
 	r.server.block(d)
 	for _, c := range r.clients {
 		c.health.jolt(r.clock.now)
-		if c.end != nil && d > idleTimeout && !c.end.other.closed {
+		if c.end != nil && c.host.process == r.server && d > idleTimeout && !c.end.other.closed {
 			c.end.other.closed = true
 			c.end.other.onClose(errIdle)
 		}
@@ -168,20 +175,12 @@ func (r *run[W, I]) count(is func(*Control[W, I]) bool) (n int) {
 }
 
 func (r *run[W, I]) play() (*Result[I], error) {
-	var err error
-	if r.room, err = room.New(r.rules, 0); err != nil {
+	first, err := r.hosts[0].open(nil)
+	if err != nil {
 		return nil, err
 	}
-	r.rules = r.room.Rules()
-	var advance func()
-	next := func() { r.server.do(advance) }
-	advance = func() {
-		r.room.Advance(r.clock.now)
-		if !r.room.Done() {
-			r.clock.after(r.room.Due()-r.clock.now, next)
-		}
-	}
-	advance()
+	r.reign, r.room, r.rules = first, first.room, first.room.Rules()
+	first.advance()
 	r.watchdog.look()
 	patience := stuck
 	for _, c := range r.clients {
@@ -193,6 +192,7 @@ func (r *run[W, I]) play() (*Result[I], error) {
 	for r.clock.now-r.progressAt < patience && r.clock.step() {
 	}
 
+	r.weighLoss()
 	result := r.outcome()
 	result.Earlier = r.earlier
 	if err := r.judge(); err != nil {
@@ -207,6 +207,9 @@ func (r *run[W, I]) outcome() *Result[I] {
 	if r.result != nil {
 		result.World, result.Basis = r.result.Fields, string(r.result.Basis)
 		result.Outcome, result.Agreed, result.Checksum = r.result.Outcome.String(), r.result.Agreed, r.result.Checksum
+		if result.Moves = int(r.result.Term - 1); r.fleet.lost {
+			result.Outcome = "lost"
+		}
 		for _, d := range r.result.Desyncs {
 			result.Desyncs = append(result.Desyncs, d.Tick)
 		}
@@ -220,64 +223,4 @@ func (r *run[W, I]) outcome() *Result[I] {
 		result.Clients = append(result.Clients, c.Stats())
 	}
 	return result
-}
-
-// accept is the server's side of a client's new connection.
-func (r *run[W, I]) accept(e *end, c *Control[W, I]) {
-	var conn *room.Conn
-	take := func(b []byte) {
-		if conn != nil {
-			r.room.Datagram(r.clock.now, conn, b)
-		}
-	}
-	e.onHangUp = func(code wire.Code) {
-		c.lastPhase = r.room.Stats().Phase
-		if code == wire.Left && conn != nil {
-			r.watchdog.sawQuit(c)
-		}
-	}
-	e.onDatagram = func(b []byte) {
-		if r.server.blocked() {
-			r.server.offer(func() { take(b) })
-		} else {
-			take(b)
-		}
-	}
-	e.onClose = func(err *wire.Error) {
-		r.server.do(func() {
-			if conn != nil {
-				r.room.Disconnected(r.clock.now, conn, err.Code != wire.Timeout)
-			}
-		})
-	}
-	e.onMessage = func(lane wire.Lane, b []byte) {
-		r.server.do(func() {
-			if conn != nil {
-				r.room.Message(r.clock.now, conn, lane, b)
-			} else if !e.closed {
-				conn = r.greet(e, c, b)
-			}
-		})
-	}
-}
-
-// greet answers a hello, and returns nil if it is refused.
-func (r *run[W, I]) greet(e *end, c *Control[W, I], message []byte) (conn *room.Conn) {
-	hello, err := wire.ParseHello(message)
-	if err == nil && r.onlyV1 && !hello.V1 {
-		err = wire.Errorf(wire.BadVersion, "the server speaks version 1")
-	}
-	if err == nil {
-		r.joins++
-		var secret wire.Secret
-		binary.BigEndian.PutUint64(secret[:], uint64(r.joins))
-		conn, err = r.room.Join(r.clock.now, e, hello, room.Admission{Player: strconv.Itoa(c.index), Secret: secret, Address: c.address})
-		if r.room.Knows(secret) {
-			c.secret = secret
-		}
-	}
-	if refusal, refused := err.(*wire.Error); refused {
-		e.Close(refusal.Code, refusal.Reason)
-	}
-	return conn
 }

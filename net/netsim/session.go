@@ -70,6 +70,7 @@ func (r *run[W, I]) rematch() {
 			}
 		}
 	}
+	r.fleet.pruneTenures(r)
 	if err := r.judgeMatch(); err != nil && r.watchdog.err == nil {
 		r.watchdog.err = err
 	}

@@ -75,9 +75,10 @@ func (d *watchdog[W, I]) forget() {
 // look is called regularly, for as long as anybody waits.
 func (d *watchdog[W, I]) look() {
 	r := d.run
-	stats, busy := r.room.Stats(), !r.room.Done()
+	stats, busy := r.room.Stats(), !r.room.Done() && !r.reign.dead
+	r.watchFleet()
 	d.fastest = max(d.fastest, stats.Speed, wire.NormalSpeed)
-	if stats.Phase == wire.Lobby && !r.server.blocked() {
+	if stats.Phase == wire.Lobby && !r.server.blocked() && !r.reign.dead {
 		r.startShort()
 	}
 	if stats.Tick != d.tick {

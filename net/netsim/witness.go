@@ -114,7 +114,7 @@ func (r *run[W, I]) judgeSummary(fields []byte) error {
 		}
 		joins++
 		if !slices.ContainsFunc(s.Players, func(p room.Stint) bool {
-			return p.Slot == t.slot && p.Joined == t.from && p.Player == strconv.Itoa(t.client.index) &&
+			return p.Slot == t.slot && p.Joined == t.from && (p.Player == strconv.Itoa(t.client.index) || p.Player == "" && t.client.strayed) &&
 				(p.Left == 0 && p.Reason == "" && r.recorded[s.Tick-1].tick.Present>>p.Slot&1 != 0 || p.Left > p.Joined && p.Reason != "" && (r.recorded[p.Left-1].tick.Left|r.recorded[p.Left-1].tick.Dropped)>>p.Slot&1 != 0)
 		}) {
 			return fmt.Errorf("the result does not say that client %d joined slot %d on tick %d: %+v", t.client.index, t.slot, t.from, s.Players)

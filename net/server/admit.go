@@ -84,6 +84,7 @@ func (s *Server) greet(ctx context.Context, conn link.Conn, from net.Addr) (*lin
 			return pump, c, err
 		}
 	}
+	hello.Term = wire.Term{} // it comes as a newcomer
 	ticket, err := s.admit(ctx, hello, from)
 	if err != nil {
 		return nil, nil, err

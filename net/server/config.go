@@ -77,6 +77,14 @@ type Config struct {
 	// Open allows an address other than loopback with no check at all.
 	Open bool
 
+	// FleetKey, at least 32 bytes, lets a match outlive this server: any other with the same key
+	// can take it over from its clients, and so can this one after a restart. Without KeyFile,
+	// the TLS key comes from it too, so all of them have one pin.
+	FleetKey []byte
+	// Successors are the URLs of up to 8 such servers, to which clients turn in this order. One
+	// that shares this server's pin needs none in its URL.
+	Successors []string
+
 	// Room holds the rules of the rooms that a first join makes.
 	Room RoomConfig
 	// OnlyCreatedRooms refuses a join to any room that [Server.CreateRoom] has
@@ -285,7 +293,7 @@ func (c *Config) complete() error {
 		return err
 	}
 	c.Room.Settings, c.TokenKey = slices.Clone(c.Room.Settings), slices.Clone(c.TokenKey)
-	c.ResultKey = slices.Clone(c.ResultKey)
+	c.ResultKey, c.FleetKey = slices.Clone(c.ResultKey), slices.Clone(c.FleetKey)
 	c.Referees, c.Origins = slices.Clone(c.Referees), slices.Clone(c.Origins)
 	for _, r := range c.Referees {
 		if r.runner == nil {
@@ -306,7 +314,7 @@ func (c *Config) complete() error {
 	if c.CertFile != "" && c.KeyFile == "" {
 		return errors.New("a certificate file needs its key file")
 	}
-	if err := cmp.Or(c.checkAdmission(), c.checkTCP()); err != nil {
+	if err := cmp.Or(c.checkAdmission(), c.checkTCP(), c.checkFleet()); err != nil {
 		return err
 	}
 	return c.checkRecord()

@@ -56,7 +56,7 @@ type Message struct {
 func (s *Server) Rooms() (rooms []RoomInfo) {
 	for _, h := range s.allHosts() {
 		h.do(func() {
-			if !h.over.Load() {
+			if !h.over.Load() && (h.machine == nil || !h.machine.Mustering()) {
 				rooms = append(rooms, h.info())
 			}
 		})
@@ -87,7 +87,7 @@ func (s *Server) control(name string, f func(*host) error) error {
 	hosts := slices.Clone(s.rooms[name])
 	s.mu.Unlock()
 	err := fmt.Errorf("there is no room %q", name)
-	if len(hosts) > 0 {
+	if len(hosts) > 0 && name != unlisted {
 		h := hosts[len(hosts)-1]
 		h.do(func() {
 			if !h.over.Load() || h.config.Linger > 0 {

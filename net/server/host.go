@@ -21,6 +21,7 @@ import (
 type host struct {
 	server  *Server
 	name    string
+	listed  string // under which the server keeps it; guarded by the server's lock
 	config  RoomConfig
 	created bool // by CreateRoom
 	log     *slog.Logger
@@ -81,6 +82,7 @@ func (h *host) run() {
 	close(h.gone)
 	h.server.metrics.count(&h.counted, room.Stats{})
 	h.server.forget(h.secrets)
+	h.server.fleet.forget(h)
 	h.report()
 	<-h.reported
 	h.awaitWork()
@@ -157,6 +159,10 @@ func (h *host) do(f func()) {
 		return
 	}
 	if h.machine.Done() {
+		if h.match.moved = h.machine.Moved(); h.match.moved && h.match.started {
+			h.server.metrics.moves.WithLabelValues("out").Inc()
+			h.log.Info("match handed over", "match", h.match.id, "tick", h.machine.Stats().Tick)
+		}
 		h.count()
 		h.ended = true
 	} else if due := h.machine.Due(); due < h.due {
@@ -261,9 +267,13 @@ func (h *host) newMachine(hello *wire.Hello) (m *room.Room, err error) {
 		c.Game = c.Referee.Game // with a schema that no client made up
 	}
 	c.Setup.Seed = cmp.Or(c.Setup.Seed, rand.Uint64())
-	if err := h.config.startFrom(&c, hello); err != nil {
+	moving := hello.Term.Match != ""
+	if moving {
+		c = room.Config{Game: c.Game, Referee: c.Referee} // the match brings its own rules
+	} else if err := h.config.startFrom(&c, hello); err != nil {
 		return nil, err
 	}
+	c.Fleet = h.fleet()
 	c.TagKey, c.ShareTags = server.TokenKey, len(server.TokenKey) > 0 || c.ShareIDs || h.config.AllowSaves || c.Origin.Tick > 0
 	c.Origin.Strict = c.Origin.World != nil && (server.takesTokens() || server.Admit != nil)
 	c.KeepEmpty = h.created
@@ -276,15 +286,14 @@ func (h *host) newMachine(hello *wire.Hello) (m *room.Room, err error) {
 	}
 	c.Go = h.background
 	c.Hooks = room.Hooks{
-		Started: func() {
-			first, snapshot, brought := m.First()
-			h.match.started, h.match.first, h.match.brought = true, first, brought
-			h.match.files.Begin(m.Game(), m.Setup(), first, snapshot)
-			h.log.Info("match started", "game", c.Game.Name, "version", c.Game.Version, "slots", m.Setup().Slots, "refereed", c.Referee != nil)
-		},
-		Event: h.event,
+		Started: h.started,
+		Begin:   func(tick int64, snapshot []byte) { h.match.files.Begin(m.Game(), m.Setup(), tick, snapshot) },
+		Event:   h.event,
 		Finished: func(s room.Summary) {
 			h.match.summary = s
+			if c.Fleet != nil && !s.Elsewhere {
+				h.server.fleet.finish(s.Match)
+			}
 			if m.Final() {
 				h.over.Store(true)
 			}
@@ -302,10 +311,34 @@ func (h *host) newMachine(hello *wire.Hello) (m *room.Room, err error) {
 		c.Hooks.Keyframe = func(tick int64, snapshot []byte) { h.match.files.Keyframe(tick, snapshot) }
 		c.Hooks.Report = func(r *match.Report) { h.match.files.Report(r) }
 	}
-	if m, err = room.New(c, h.server.now()); err != nil {
+	if moving {
+		m, err = room.Muster(c, hello.Term.Match, h.server.now())
+	} else {
+		m, err = room.New(c, h.server.now())
+	}
+	if err != nil {
 		return nil, wire.Errorf(wire.Protocol, "cannot make the room: %v", err)
 	}
 	return m, nil
+}
+
+func (h *host) started() {
+	m, record := h.machine, h.match
+	record.started = true
+	record.first, record.brought = m.First()
+	record.id, record.term = m.Match()
+	rules := m.Rules()
+	if rules.Fleet != nil {
+		h.server.fleet.note(record.id, h)
+	}
+	if record.term == 1 {
+		h.log.Info("match started", "game", rules.Game.Name, "version", rules.Game.Version, "slots", rules.Setup.Slots, "refereed", rules.Referee != nil)
+		return
+	}
+	h.config.Linger = rules.Linger
+	h.server.list(h)
+	h.server.metrics.moves.WithLabelValues("in").Inc()
+	h.log.Info("match taken over", "match", record.id, "term", record.term, "tick", m.Stats().Tick)
 }
 
 func (h *host) event(e room.Event) {
@@ -336,6 +369,7 @@ func (h *host) close(lobbyOnly bool) {
 			h.closeNow()
 		} else {
 			h.machine.Drain(errStopping.Reason)
+			h.machine.HandOver(h.server.now())
 		}
 	})
 }
@@ -343,6 +377,7 @@ func (h *host) close(lobbyOnly bool) {
 func (h *host) closeNow() {
 	if h.machine != nil {
 		h.machine.Close(h.server.now(), errStopping.Code, errStopping.Reason)
+		h.match.moved = h.machine.Moved()
 		h.count()
 	}
 	h.ended = true

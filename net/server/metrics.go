@@ -81,7 +81,7 @@ type metrics struct {
 	ticks, inputs, replaced, commands, desyncs, repairs, recordErrors prometheus.Counter
 	sent, sentBytes, received, receivedBytes                          prometheus.Counter
 	keyErrors                                                         prometheus.Counter
-	refusals, matches, posts                                          *prometheus.CounterVec
+	refusals, matches, moves, posts                                   *prometheus.CounterVec
 	lateness                                                          prometheus.Histogram
 }
 
@@ -142,6 +142,9 @@ func newMetrics(s *Server) *metrics {
 	for _, outcome := range []Outcome{Completed, Undecided, Abandoned, Stopped, Crashed} {
 		m.matches.WithLabelValues(string(outcome))
 	}
+	m.moves = add.NewCounterVec(prometheus.CounterOpts{Name: "moves_total", Help: "Matches taken over from another server, and handed over to one."}, []string{"direction"})
+	m.moves.WithLabelValues("in")
+	m.moves.WithLabelValues("out")
 	m.posts = add.NewCounterVec(prometheus.CounterOpts{Name: "result_posts_total", Help: "Results delivered, attempts failed, and results given up."}, []string{"outcome"})
 	for _, outcome := range []webhook.Outcome{webhook.Delivered, webhook.Failed, webhook.GivenUp} {
 		m.posts.WithLabelValues(string(outcome))

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"crypto/rand"
 	"encoding/json"
 
 	"github.com/lockstep/lockstep/net/internal/archive"
@@ -12,6 +11,8 @@ import (
 type Result struct {
 	// Match is a random id, by which a backend knows a result that comes twice.
 	Match string
+	// Term counts the servers that have had the match, from 1. Each may report a result.
+	Term int64
 	// Room is the name of its room.
 	Room string
 	// Outcome says why it ended, and Reason may add to that.
@@ -109,7 +110,10 @@ const (
 // record is what a host keeps of one match.
 type record struct {
 	files             *archive.Archive
+	id                string
+	term              int64
 	started, reported bool
+	moved             bool  // another server has it, and will report it
 	first             int64 // the tick of its save
 	brought           bool  // by a client
 	summary           room.Summary
@@ -135,7 +139,7 @@ func (h *host) report() {
 		defer close(done)
 		defer m.files.Release()
 		<-before
-		if err := m.files.Close(); m.started {
+		if err := m.files.Close(); m.started && !m.moved {
 			h.server.publish(m.result(h.name, err))
 		}
 	}()
@@ -144,7 +148,7 @@ func (h *host) report() {
 func (m *record) result(name string, recordError error) Result {
 	end := &m.summary
 	r := Result{
-		Match: rand.Text(), Room: name, Outcome: Outcome(end.Outcome.String()), Reason: end.Reason,
+		Match: m.id, Term: m.term, Room: name, Outcome: Outcome(end.Outcome.String()), Reason: end.Reason,
 		Origin: OriginNew, FirstTick: m.first, Ticks: end.Tick, Agreed: end.Agreed, Checksum: end.Checksum,
 		Replay: m.files.Replay(), RecordError: recordError,
 		World: end.Fields, Basis: Basis(end.Basis), Witnesses: end.Witnesses, Snapshot: end.Snapshot,

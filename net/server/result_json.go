@@ -16,6 +16,7 @@ import (
 // encoding, which programs that marshal a Result already depend on.
 type resultJSON struct {
 	Match     string  `json:"match"`
+	Term      int64   `json:"term"`
 	Room      string  `json:"room"`
 	Outcome   Outcome `json:"outcome"`
 	Reason    string  `json:"reason"`
@@ -50,7 +51,7 @@ type desyncJSON struct {
 // encode returns one line, in which a list is never null.
 func (r *Result) encode() ([]byte, error) {
 	j := resultJSON{
-		Match: r.Match, Room: r.Room, Outcome: r.Outcome, Reason: r.Reason, Origin: r.Origin, FirstTick: r.FirstTick,
+		Match: r.Match, Term: r.Term, Room: r.Room, Outcome: r.Outcome, Reason: r.Reason, Origin: r.Origin, FirstTick: r.FirstTick,
 		Ticks: r.Ticks, Agreed: r.Agreed, Checksum: fmt.Sprintf("%016x", r.Checksum),
 		Players: []playerJSON{}, World: r.World, Basis: r.Basis, Witnesses: r.Witnesses,
 		Desyncs: []desyncJSON{}, Replay: fileName(r.Replay),
@@ -81,7 +82,7 @@ func decodeResult(body []byte) (Result, error) {
 		return Result{}, errors.New("the body is not a result: it needs a match and a checksum")
 	}
 	r := Result{
-		Match: j.Match, Room: j.Room, Outcome: j.Outcome, Reason: j.Reason, Origin: j.Origin, FirstTick: j.FirstTick,
+		Match: j.Match, Term: j.Term, Room: j.Room, Outcome: j.Outcome, Reason: j.Reason, Origin: j.Origin, FirstTick: j.FirstTick,
 		Ticks: j.Ticks, Agreed: j.Agreed, Checksum: checksum,
 		Basis: j.Basis, Witnesses: j.Witnesses, Replay: j.Replay,
 	}

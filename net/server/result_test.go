@@ -57,7 +57,7 @@ func TestResultIsSavedAndPostedInOneForm(t *testing.T) {
 	url, posts := takeResults(t, new(atomic.Bool))
 	s := nettest.Listen(t, server.Config{Record: dir, ResultURL: url, ResultKey: key})
 	r := server.Result{
-		Match: "M", Room: `a "room"`, Outcome: server.Completed, Origin: server.OriginClientSave, FirstTick: 2, Ticks: 9, Agreed: 9, Checksum: 0x0fedcba987654321,
+		Match: "M", Term: 2, Room: `a "room"`, Outcome: server.Completed, Origin: server.OriginClientSave, FirstTick: 2, Ticks: 9, Agreed: 9, Checksum: 0x0fedcba987654321,
 		Players: []server.PlayerResult{{ID: "ann", Joined: 1}, {Slot: 1, ID: "bo", Joined: 1, Left: 7, Reason: "left"}},
 		World:   json.RawMessage(`{"Seed":18446744073709551615}`), Basis: server.BasisReferee, Witnesses: 1, Snapshot: []byte{1},
 		Desyncs: []server.Desync{{Tick: 3, Slots: []int{1}, Report: filepath.Join(dir, "x.desync")}},
@@ -65,7 +65,7 @@ func TestResultIsSavedAndPostedInOneForm(t *testing.T) {
 	}
 	s.Publish(r)
 	s.Close()
-	const want = `{"match":"M","room":"a \"room\"","outcome":"completed","reason":"","origin":"client_save","first_tick":2,"ticks":9,"agreed":9,"checksum":"0fedcba987654321",` +
+	const want = `{"match":"M","term":2,"room":"a \"room\"","outcome":"completed","reason":"","origin":"client_save","first_tick":2,"ticks":9,"agreed":9,"checksum":"0fedcba987654321",` +
 		`"players":[{"slot":0,"id":"ann","joined":1,"left":0,"reason":""},{"slot":1,"id":"bo","joined":1,"left":7,"reason":"left"}],` +
 		`"world":{"Seed":18446744073709551615},"basis":"referee","witnesses":1,` +
 		`"desyncs":[{"tick":3,"slots":[1],"report":"x.desync"}],"replay":"x.replay"}` + "\n"

@@ -59,14 +59,17 @@ func (s *Server) open(name string) *host {
 
 // add starts a room. The caller holds s.mu.
 func (s *Server) add(name string, c RoomConfig, created bool) (*host, *wire.Error) {
+	return s.start(newHost(s, name, c, created), name)
+}
+
+func (s *Server) start(h *host, listed string) (*host, *wire.Error) {
 	if s.draining {
 		return nil, errStopping
 	}
 	if s.roomCount >= s.config.Limits.Rooms {
 		return nil, wire.Errorf(wire.Full, "the server is at its limit of %d rooms", s.config.Limits.Rooms)
 	}
-	h := newHost(s, name, c, created)
-	s.rooms[name] = append(s.rooms[name], h)
+	h.listed, s.rooms[listed] = listed, append(s.rooms[listed], h)
 	s.roomCount++
 	s.hosts.Go(func() {
 		defer s.remove(h)
@@ -78,10 +81,15 @@ func (s *Server) add(name string, c RoomConfig, created bool) (*host, *wire.Erro
 func (s *Server) remove(h *host) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.rooms[h.name] = slices.DeleteFunc(s.rooms[h.name], func(other *host) bool { return other == h }); len(s.rooms[h.name]) == 0 {
-		delete(s.rooms, h.name)
-	}
+	s.unlist(h)
 	s.roomCount--
+}
+
+func (s *Server) unlist(h *host) {
+	s.rooms[h.listed] = slices.DeleteFunc(s.rooms[h.listed], func(other *host) bool { return other == h })
+	if len(s.rooms[h.listed]) == 0 {
+		delete(s.rooms, h.listed)
+	}
 }
 
 // join brings a new client into a room. The server's lock is never held while a
@@ -116,10 +124,14 @@ func (s *Server) resume(link wire.Link, hello *wire.Hello, a room.Admission) (*c
 	s.mu.Lock()
 	h := s.secrets[hello.Secret]
 	s.mu.Unlock()
-	if h == nil {
-		return nil, errGone
+	c, err := (*connection)(nil), error(errGone)
+	if h != nil {
+		c, err = h.resume(link, hello, a)
 	}
-	return h.resume(link, hello, a)
+	if err == errGone && hello.Term.Match != "" {
+		return s.follow(link, hello, a)
+	}
+	return c, err
 }
 
 var errGone = wire.Errorf(wire.Gone, "cannot resume: the slot is no longer held, the match is over, or the server was restarted")

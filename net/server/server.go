@@ -40,6 +40,7 @@ type Server struct {
 	results      *webhook.Sender // nil unless results are posted
 	pruner       *archive.Pruner // nil unless records have a limit
 	gate         *gate.Gate
+	fleet        fleet
 	watchdog     watchdog
 	watching     sync.WaitGroup
 
@@ -65,6 +66,7 @@ func Listen(c Config) (*Server, error) {
 	s := &Server{
 		config: c, log: spool.New(c.Logger), refusalLog: rate.NewLimiter(10, 50), epoch: time.Now(),
 		rooms: map[string][]*host{}, secrets: map[wire.Secret]*host{},
+		fleet: fleet{hosts: map[string]*host{}, finished: map[string]time.Time{}},
 	}
 	defer s.log.Flush()
 	s.metrics = newMetrics(s)
@@ -73,9 +75,12 @@ func Listen(c Config) (*Server, error) {
 	if c.CertFile != "" {
 		s.certificates, err = certs.Files(c.CertFile, c.KeyFile, len(c.Origins) > 0, s.log.Logger)
 	} else {
-		s.certificates, err = certs.SelfSigned(c.KeyFile)
+		s.certificates, err = s.selfSigned()
 	}
 	if err != nil {
+		return nil, err
+	}
+	if err := s.SetSuccessors(c.Successors...); err != nil {
 		return nil, err
 	}
 	if err := s.openBackend(); err != nil {
@@ -125,7 +130,8 @@ func (s *Server) now() time.Duration { return time.Since(s.epoch) }
 const farewell = 3 * time.Second
 
 // Shutdown drains the server and then closes it. It refuses new rooms, closes
-// those that have not started, and waits for the running matches. If ctx ends
+// those that have not started, and waits for the running matches. With
+// [Config.FleetKey] those go to a successor, if their clients can reach one. If ctx ends
 // first, it stops them at their current tick, gives their clients up to 3 s to
 // take the result, and returns the error of ctx. [Server.Close] cuts all that short.
 func (s *Server) Shutdown(ctx context.Context) error {

@@ -26,6 +26,7 @@ type Config struct {
 	// Sabotage, unless 0, is the tick on which the bot with the highest slot
 	// corrupts its world.
 	Sabotage int64
+	Loss     Loss
 }
 
 // Host is an embedded server whose default room has bots in it.
@@ -33,10 +34,12 @@ type Host struct {
 	Server *server.Server
 	Bots   []*Bot // in the order of their slots
 
-	stop    context.CancelFunc
-	done    chan struct{}
-	outcome Outcome
-	err     error
+	successor *server.Server // nil unless Server is to be lost
+	losing    sync.WaitGroup
+	stop      context.CancelFunc
+	done      chan struct{}
+	outcome   Outcome
+	err       error
 }
 
 // Outcome is how a host's match ended.
@@ -62,14 +65,21 @@ func Start(ctx context.Context, cfg Config) (*Host, error) {
 	}
 
 	var err error
-	if h.Server, err = server.Listen(cfg.Server); err != nil {
+	lose := func() {}
+	if cfg.Loss.Tick > 0 {
+		lose, err = h.listenPair(cfg.Server, cfg.Loss)
+	} else {
+		h.Server, err = server.Listen(cfg.Server)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := h.join(ctx, cfg); err != nil {
-		h.Server.Close()
+		h.closeServers()
 		return nil, err
 	}
 	ctx, h.stop = context.WithCancel(ctx)
+	h.losing.Go(lose)
 	go h.play(ctx)
 	return h, nil
 }
@@ -130,6 +140,15 @@ func (h *Host) Done() <-chan struct{} { return h.done }
 func (h *Host) Close() (Outcome, error) {
 	h.stop()
 	<-h.done
-	err := h.Server.Close()
+	err := h.closeServers()
 	return h.outcome, cmp.Or(h.err, h.outcome.Match.RecordError, err)
+}
+
+func (h *Host) closeServers() error {
+	err := h.Server.Close()
+	h.losing.Wait()
+	if h.successor != nil {
+		err = cmp.Or(err, h.successor.Close())
+	}
+	return err
 }

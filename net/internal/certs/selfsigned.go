@@ -56,6 +56,15 @@ func SelfSigned(keyFile string) (Source, error) {
 	return &selfSigned{key: key}, nil
 }
 
+// Derived is [SelfSigned] with the key that 32 secret bytes stand for.
+func Derived(secret []byte) (Source, error) {
+	key, err := ecdsa.ParseRawPrivateKey(elliptic.P256(), secret)
+	if err != nil { // one secret in 2^32 is too large
+		return nil, fmt.Errorf("TLS key: %w; choose another fleet key", err)
+	}
+	return &selfSigned{key: key}, nil
+}
+
 // keep returns the key in path, after storing fresh there if there is none.
 func keep(path string, fresh *ecdsa.PrivateKey) (*ecdsa.PrivateKey, error) {
 	file, err := readPEM(path)

@@ -15,6 +15,7 @@ type asks struct {
 	open   []wire.Ask
 	sent   int // of those, on this link
 	serial int64
+	spoken int64 // the newest serial that was ever sent
 }
 
 // add queues a request, in place of any open one that it makes pointless.
@@ -52,6 +53,7 @@ func (a *asks) send(l *line, features wire.Features) {
 	for ; a.sent < len(a.open); a.sent++ {
 		if ask := &a.open[a.sent]; features.Has(wire.Answers) {
 			l.send(ask)
+			a.spoken = ask.Serial
 		} else {
 			l.send(&wire.Pause{On: ask.For == wire.ToPause})
 		}
@@ -60,6 +62,12 @@ func (a *asks) send(l *line, features wire.Features) {
 	if !features.Has(wire.Answers) {
 		a.open, a.sent = a.open[:0], 0
 	}
+}
+
+// forgetSaid drops the messages that a lost room may have passed on. The next cannot know of
+// them, and any other request does no harm twice.
+func (a *asks) forgetSaid() {
+	a.open = slices.DeleteFunc(a.open, func(ask wire.Ask) bool { return ask.For == wire.ToSay && ask.Serial <= a.spoken })
 }
 
 // answer closes a request and all before it, and returns it if it was still open.

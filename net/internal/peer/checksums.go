@@ -34,9 +34,13 @@ func (c *checksums) restart(tick int64, checksum uint64) {
 }
 
 // rewind prepares for a new connection, and returns the tick after which
-// checksums will be sent.
-func (c *checksums) rewind() int64 {
+// checksums will be sent. A room that was rebuilt needs that of the agreed tick again, in case
+// it is the last.
+func (c *checksums) rewind(withAgreed bool) int64 {
 	c.sent = c.agreed
+	if withAgreed {
+		c.sent--
+	}
 	return c.sent
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/lockstep/lockstep/internal/base/pack"
 	"github.com/lockstep/lockstep/internal/match"
@@ -25,9 +26,35 @@ type commands struct {
 	applied   int64
 	sent      int // how many of unapplied the room has, or will have
 
+	// In a match that can move, an applied command's tick may yet be lost with its server.
+	remembers bool
+	recent    []appliedCommand
+
 	held      map[int64]wire.Command
 	heldBytes int
 	have      wire.Have
+}
+
+type appliedCommand struct {
+	wire.Submit
+	at time.Duration
+}
+
+// commandMemory outlasts any pass that does not count a command.
+const commandMemory = time.Minute
+
+func (c *commands) forgetBefore(at time.Duration) {
+	c.recent = slices.DeleteFunc(c.recent, func(a appliedCommand) bool { return a.at < at })
+}
+
+// recall takes back the commands after a count, which a rebuilt room has no ticks for.
+func (c *commands) recall(applied int64) {
+	for ; c.applied > applied && len(c.recent) > 0; c.applied-- {
+		last := c.recent[len(c.recent)-1].Submit
+		c.recent, c.unapplied = c.recent[:len(c.recent)-1], slices.Insert(c.unapplied, 0, last)
+		c.cost += len(last.Data) + wire.CommandOverhead
+	}
+	c.sent = len(c.unapplied) // any of them may have reached one of the rooms
 }
 
 // Send queues a command of one of the local players. It is applied once, on the same tick everywhere,
@@ -50,8 +77,12 @@ func (p *Peer[W, I]) Send(player int, command []byte) error {
 	return nil
 }
 
-func (c *commands) send(l *line) {
+// send keeps within the room's budget, which only recalled commands can exceed.
+func (c *commands) send(l *line, budget int) {
 	for ; c.sent < len(c.unapplied); c.sent++ {
+		if c.cost > budget && costOf(c.unapplied[:c.sent+1]) > budget {
+			break
+		}
 		l.send(&c.unapplied[c.sent])
 	}
 	if len(c.have.IDs) > 0 {
@@ -62,11 +93,18 @@ func (c *commands) send(l *line) {
 	}
 }
 
+func costOf(commands []wire.Submit) (cost int) {
+	for _, command := range commands {
+		cost += len(command.Data) + wire.CommandOverhead
+	}
+	return cost
+}
+
 // reconnect carries on from what the room has received. The room will hand out
 // again whatever is needed.
-func (c *commands) reconnect(w *wire.Welcome) *wire.Error {
+func (c *commands) reconnect(w *wire.Welcome, now time.Duration) *wire.Error {
 	c.dropAll()
-	if err := c.setApplied(w.Applied); err != nil {
+	if err := c.setApplied(w.Applied, now); err != nil {
 		return err
 	}
 	if w.Received-w.Applied > int64(c.sent) {
@@ -76,13 +114,16 @@ func (c *commands) reconnect(w *wire.Welcome) *wire.Error {
 	return nil
 }
 
-func (c *commands) setApplied(count int64) *wire.Error {
+func (c *commands) setApplied(count int64, now time.Duration) *wire.Error {
 	n := count - c.applied
 	if n < 0 || n > int64(c.sent) {
 		return wire.Errorf(wire.Protocol, "%d commands applied, of %d that were sent", count, c.applied+int64(c.sent))
 	}
 	for _, command := range c.unapplied[:n] {
 		c.cost -= len(command.Data) + wire.CommandOverhead
+		if c.remembers {
+			c.recent = append(c.recent, appliedCommand{command, now})
+		}
 	}
 	c.unapplied, c.sent, c.applied = slices.Delete(c.unapplied, 0, int(n)), c.sent-int(n), count
 	return nil

@@ -16,6 +16,8 @@ import (
 
 // Config is a client's settings. A zero field takes the default in brackets.
 type Config struct {
+	URL            string // of the first server, which only the driver reads
+	Suggests       bool   // the driver may know of others
 	Room, Token    string
 	Wish           wire.Wish
 	Spectate       bool
@@ -206,8 +208,8 @@ type Stats struct {
 	StalledTicks          int64
 	Inputs, LateInputs    int64 // confirmed ticks with this player, and those with its input replaced
 
-	Desyncs, Repairs, Reconnects int64
-	SentBytes, ReceivedBytes     int64 // payload, without the transport's own
+	Desyncs, Repairs, Reconnects, Moves int64
+	SentBytes, ReceivedBytes            int64 // payload, without the transport's own
 
 	DirectPeers int // machines whose hints have come in the last second
 

@@ -21,20 +21,14 @@ const (
 	parted          // it has said goodbye, and waits for the room to close
 )
 
-// WantsLink reports whether the driver should dial. The peer may still have a link
-// that has only gone quiet, so the driver asks again once the new one is there:
-// after an outage the old one is back sooner, and after a change of address never.
-func (p *Peer[W, I]) WantsLink() bool {
-	l := &p.line
-	if p.parting != staying || l.state == Closed {
-		return false
-	}
-	return l.state == Reconnecting || p.joined && l.doubtful(p.welcome.Timeout, wire.Tick.Duration(p.game.TickRate))
+// Connect says hello on a new link to the server that the client was with last.
+func (p *Peer[W, I]) Connect(now time.Duration, link wire.Link) {
+	p.ConnectTo(now, p.route.servers[0], link)
 }
 
-// Connect says hello on a new link, and closes any other. The driver must pass on
+// ConnectTo says hello on a new link, and closes any other. The driver must pass on
 // nothing more from that one.
-func (p *Peer[W, I]) Connect(now time.Duration, link wire.Link) {
+func (p *Peer[W, I]) ConnectTo(now time.Duration, url string, link wire.Link) {
 	l, c := &p.line, &p.config
 	l.wake(now)
 	if l.state == Closed {
@@ -49,6 +43,8 @@ func (p *Peer[W, I]) Connect(now time.Duration, link wire.Link) {
 	}
 	l.open(link)
 	features := p.hints.connect(link, c.Direct && !c.Spectate)
+	p.route.at, p.route.waiting = url, false
+	journal := &p.stream.journal
 	var saved wire.Saved
 	if c.Save != nil {
 		saved, _ = wire.Describe(c.Save) // New has checked it
@@ -58,7 +54,8 @@ func (p *Peer[W, I]) Connect(now time.Duration, link wire.Link) {
 		Uses: c.uses(p.runner), Look: c.Look, Profiles: c.Profiles, Match: p.welcome.Match,
 		Saved: saved, Wanted: c.wanted(), Insists: c.SavedSlots != 0,
 		Spectate: c.Spectate, Delay: c.SpectatorDelay, Reports: c.Hooks.Report != nil,
-		Secret: p.welcome.Secret, Confirmed: p.stream.tick.Number, Checked: p.checksums.rewind(),
+		Secret: p.welcome.Secret, Confirmed: p.stream.tick.Number, Checked: p.checksums.rewind(journal.On() && p.checksums.agreed > p.welcome.First),
+		Term: p.welcome.Term, Pass: p.shownPass(), Chain: journal.ChainAt(p.stream.tick.Number), Lost: p.checksums.lost,
 	})
 }
 
@@ -80,7 +77,9 @@ func (p *Peer[W, I]) takeWelcome(w *wire.Welcome) *wire.Error {
 		return wire.Errorf(wire.Gone, "the room now holds another match")
 	}
 	if l.state == Connecting {
-		l.welcomed()
+		l.welcomed(p.route.waiting)
+		p.route.arrive(l.awake, w.Term.Number != old.Term.Number)
+		p.passport.offered, p.passport.told = papers{}, 0
 		p.fences, p.asks.sent = [...]int64{w.Match, w.Match, w.Match}, 0
 		p.lobby.seated, p.lobby.toldLoaded, p.lobby.ping = make([]wire.Seated, w.Setup.Slots), 0, 0
 		if p.joined {
@@ -92,18 +91,24 @@ func (p *Peer[W, I]) takeWelcome(w *wire.Welcome) *wire.Error {
 			l.send(&wire.Fence{Lane: lane, Match: w.Match})
 		}
 	}
-	first := !p.joined || rematch
+	first, fromFleet := !p.joined || rematch, old.Term.Match != ""
 	p.joined, p.welcome = true, *w
-	if rematch && p.config.Hooks.Rematch != nil {
-		p.config.Hooks.Rematch()
+	if rematch {
+		p.transfers = transfers{}
+		if p.config.Hooks.Rematch != nil {
+			p.config.Hooks.Rematch()
+		}
 	}
 	if first {
 		p.enterMatch()
 	}
 	p.stream.reconnect(w.Newest, !w.Snapshot)
-	p.sync, p.transfers = clockSync{rate: p.game.TickRate, speed: wire.NormalSpeed, seq: p.sync.seq}, transfers{}
+	if !first && fromFleet {
+		p.enterTerm(w)
+	}
+	p.sync = clockSync{rate: p.game.TickRate, speed: wire.NormalSpeed, seq: p.sync.seq}
 	p.uplink.reconnect()
-	if err := p.commands.reconnect(w); err != nil {
+	if err := p.commands.reconnect(w, l.awake); err != nil {
 		return err
 	}
 	p.flush()
@@ -123,7 +128,12 @@ func (p *Peer[W, I]) enterMatch() {
 	p.slots, p.news.roster = p.Slots(), nil
 	p.news.skip()
 	p.cast.restart(&p.stream.tick)
-	p.stats.Tick, p.stats.Verified, p.stats.Checksum = 0, 0, 0
+	p.route.roams = false
+	if w.Term.Match != "" {
+		p.stream.journal.Restart(0, wire.Chain{})
+		p.commands.remembers = true
+	}
+	p.stats.Tick, p.stats.Verified, p.stats.Checksum, p.stats.Moves = 0, 0, 0, max(w.Term.Number-1, 0)
 }
 
 // Disconnected says that the link has ended: with a *wire.Error if the server
@@ -143,6 +153,12 @@ func (p *Peer[W, I]) Disconnected(now time.Duration, err error) {
 	switch uses := p.config.uses(p.runner); {
 	case p.parting != staying, p.result != nil && !p.again && code != wire.Timeout:
 		l.state = Closed
+	case code == wire.Moved && p.joined:
+		p.route.fail(p.route.at)
+		p.lose(err)
+	case p.roaming() && l.state == Connecting && code != wire.Timeout && code != wire.Gone:
+		p.lose(err)
+		p.Refused(p.route.at, closed)
 	case code == wire.BadVersion && !p.joined && uses != 0:
 		l.state, p.err = Closed, wire.Errorf(code, "%s; this client needs: %v", closed.Reason, uses)
 	case code == wire.BadVersion && !p.joined && !l.codec.V1:
@@ -194,6 +210,7 @@ func (p *Peer[W, I]) Leave(now time.Duration) {
 func (p *Peer[W, I]) Poll(now time.Duration) {
 	l := &p.line
 	l.wake(now)
+	p.steer()
 	switch timeout := p.config.Timeout; {
 	case l.state == Closed:
 	case p.parting != staying && (l.state != Connected || l.awake-p.partingAt > farewell):
@@ -202,7 +219,7 @@ func (p *Peer[W, I]) Poll(now time.Duration) {
 	case l.silence() > timeout && p.result != nil && !p.again:
 		l.hangUp(Closed, wire.Done, "")
 	case l.silence() > timeout:
-		p.fail(wire.Timeout, wire.Errorf(wire.Timeout, "the server has not answered for %v", timeout))
+		p.fail(wire.Timeout, wire.Errorf(wire.Timeout, "the server has not answered for %v%s", timeout, p.route.explain()))
 	case p.joined && l.link != nil && min(l.silence(), l.awake-l.linkAt) > p.welcome.Timeout:
 		p.lose(fmt.Errorf("the client heard nothing for %v", p.welcome.Timeout))
 	default:
@@ -218,15 +235,18 @@ func (p *Peer[W, I]) talking() bool { return p.line.state == Connected && p.part
 
 // flush sends whatever is due.
 func (p *Peer[W, I]) flush() {
+	l := &p.line
+	if l.state == Connecting && l.link != nil { // for a muster
+		l.sentBytes += int64(p.transfers.outbox.Feed(&l.codec, l.link))
+	}
 	if !p.talking() {
 		return
 	}
-	l := &p.line
 	p.sendDatagram()
 	if p.stream.flowing {
 		p.checksums.send(l, p.game.TickRate, p.parting == packing || p.checksums.newest() == p.welcome.Ticks)
 	}
-	p.commands.send(l)
+	p.commands.send(l, p.welcome.CommandBudget)
 	p.asks.send(l, p.welcome.Features)
 	p.prepare()
 	p.sendPing()

@@ -64,7 +64,13 @@ func (l *line) open(link wire.Link) {
 	l.answered()
 }
 
-func (l *line) welcomed() { l.state, l.greeting = Connected, l.awake-l.linkAt }
+// welcomed ends the greeting, whose length says nothing of the link if the room had to be rebuilt.
+func (l *line) welcomed(mustered bool) {
+	l.state = Connected
+	if !mustered {
+		l.greeting = l.awake - l.linkAt
+	}
+}
 
 // hangUp closes the link, if there is one.
 func (l *line) hangUp(next State, code wire.Code, reason string) {

@@ -10,7 +10,7 @@ func TestALineIsDoubtedEarlyButNotForItsOwnStandstill(t *testing.T) {
 	var l line
 	l.open(nil)
 	l.wake(100 * time.Millisecond)
-	l.welcomed()
+	l.welcomed(false)
 	l.answered()
 	l.wake(l.now + 3*time.Second) // one long frame
 	if l.doubtful(timeout, period) || l.silence() > time.Second {

@@ -6,6 +6,8 @@
 // A [Peer] joins small parts:
 //
 //	line       the link, and the silences on it (connect.go has its life)
+//	route      the servers to look for the match at
+//	passport   what they need to take it over
 //	stream     the room's records, put in order
 //	clockSync  where the room's schedule stands
 //	pacer      which tick gets the input, and which is shown
@@ -43,6 +45,7 @@ type Peer[W any, I comparable] struct {
 	watchers []rollback.Watcher[W]
 
 	line      line
+	route     route
 	joined    bool // it has been welcomed at least once
 	welcome   wire.Welcome
 	fences    [wire.Lanes]int64 // the match that the room speaks of, on each lane
@@ -87,6 +90,7 @@ type stake[W any, I comparable] struct {
 	uplink     uplink
 	checksums  checksums
 	commands   commands
+	passport   passport[W]
 	transfers  transfers
 	unloadable error // why the latest snapshot was declined, if it was
 
@@ -112,6 +116,7 @@ func New[W any, I comparable](g sim.Game[W, I], c Config) (*Peer[W, I], error) {
 	for range p.config.Profiles {
 		p.latches = append(p.latches, newLatch(codec.Fields()))
 	}
+	p.route.servers = []string{c.URL}
 	p.line.codec.V1, p.data = c.V1, loader{load: runner.Load, run: c.Go}
 	return p, nil
 }

@@ -50,9 +50,13 @@ func (p *Peer[W, I]) Message(now time.Duration, lane wire.Lane, b []byte) {
 	if l.link == nil {
 		return
 	}
+	message, err := l.codec.Decode(lane, b)
+	if m, ok := message.(*wire.Muster); ok && l.state == Connecting {
+		p.takeMuster(m) // that is no word of the match, so the client's patience runs on
+		return
+	}
 	l.heard(4 + len(b))
 	l.answered() // a stream does not flow for long without acknowledgements
-	message, err := l.codec.Decode(lane, b)
 	if w, ok := message.(*wire.Welcome); ok {
 		err = p.takeWelcome(w)
 	} else if fence, ok := message.(*wire.Fence); ok {
@@ -74,6 +78,9 @@ func (p *Peer[W, I]) confirm() *wire.Error {
 	p.pacer.newcomer = !p.present(&s.tick) && !p.config.Spectate && s.newest > p.welcome.First
 	if s.tick.Number >= first {
 		p.pacer.noteLead(p.line.now, first)
+	}
+	if p.talking() {
+		p.takeUpPass()
 	}
 	return err
 }
@@ -97,7 +104,12 @@ func (p *Peer[W, I]) take(message wire.Message) *wire.Error {
 	case *wire.Reset:
 		p.commands.dropAll()
 	case *wire.Applied:
-		return p.commands.setApplied(m.Count)
+		return p.commands.setApplied(m.Count, p.line.awake)
+	case *wire.Charter:
+		p.takeCharter(m)
+	case *wire.Pass:
+		p.takePass(m)
+		p.steer()
 	case *wire.Request:
 		return p.answer(m)
 	case *wire.Offer:

@@ -26,6 +26,7 @@ type stream struct {
 	early   ring.Ring[[]byte]     // records after tick; empty for those that are lacking
 	queue   ring.Ring[match.Tick] // ticks that wait for Update, or to be verified
 	given   int64                 // the newest that the session has
+	journal wire.Journal          // for another server, in a match that can move
 	scratch match.Tick
 	notes   wire.Notes
 	pausers map[int64]int // by tick in the queue: 1 plus the slot that paused or resumed
@@ -98,6 +99,7 @@ func (s *stream) confirm(commands *commands, backlog int64) *wire.Error {
 			return wire.Errorf(wire.Protocol, "bad tick %d: %v", t.Number, err)
 		}
 		s.early.First++
+		s.journal.Add(t)
 		s.newest = max(s.newest, t.Number)
 		s.queue.Push().Set(t)
 	}

@@ -45,25 +45,29 @@ func (p *Peer[W, I]) answer(q *wire.Request) *wire.Error {
 	if tick == wire.Newest {
 		tick = p.stats.Verified
 	}
-	a := &answer{offer: wire.Offer{ID: q.ID, Tick: tick}}
-	t.answers = append(t.answers, a)
+	offer, limit := wire.Offer{ID: q.ID, Tick: tick}, p.welcome.MaxSnapshot
 	var encoded []byte
-	limit := p.welcome.MaxSnapshot
-	if s := p.config.Save; s != nil && !p.hasWorld && tick == s.Tick {
-		encoded, a.offer.Checksum = s.Snapshot, s.Checksum
-	} else if checksum, known := p.checksums.of(tick); known {
-		switch w := p.session.World(tick); {
-		case w == nil:
-		case q.Fields:
-			encoded, limit = bind.Fields(w), wire.MaxFields
-		default:
-			encoded, a.offer.Checksum = sim.Encode(w), checksum
-		}
+	switch w, checksum := p.worldOf(tick); {
+	case p.config.Save != nil && !p.hasWorld && tick == p.config.Save.Tick:
+		encoded, offer.Checksum = p.config.Save.Snapshot, p.config.Save.Checksum
+	case w == nil:
+	case q.Fields:
+		encoded, limit = bind.Fields(w), wire.MaxFields
+	default:
+		encoded, offer.Checksum = sim.Encode(w), checksum
 	}
+	// Fields are compared as they are, and two builds may compress them differently.
+	p.upload(offer, encoded, limit, !q.Fields)
+	return nil
+}
+
+// upload sends the answer to a request, or declines it for nil.
+func (p *Peer[W, I]) upload(offer wire.Offer, encoded []byte, limit int, compress bool) {
+	t, a := &p.transfers, &answer{offer: offer}
+	t.answers = append(t.answers, a)
 	p.config.Go(func() {
-		// Fields are compared as they are, and two builds may compress them differently.
 		a.data = encoded
-		if encoded != nil && len(encoded) <= limit && !q.Fields {
+		if encoded != nil && len(encoded) <= limit && compress {
 			a.data = squeeze.Compress(nil, encoded)
 		}
 		if size := max(len(encoded), len(a.data)); size > limit {
@@ -76,7 +80,6 @@ func (p *Peer[W, I]) answer(q *wire.Request) *wire.Error {
 		}
 		p.flush()
 	})
-	return nil
 }
 
 // takeOffer declines what is too large. Other clients decide the size, so it
@@ -160,6 +163,9 @@ func (p *Peer[W, I]) load() {
 	p.news.skip()
 	p.cast.restart(&base)
 	p.stream.restart(base)
+	if j := &p.stream.journal; j.On() && !j.Agrees(tick, a.offer.Chain) {
+		j.Restart(tick, a.offer.Chain)
+	}
 	p.stream.flowing = true
 	p.begin(tick, a.offer.Checksum, a.snapshot)
 }

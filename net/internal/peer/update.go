@@ -146,6 +146,7 @@ func (p *Peer[W, I]) begin(tick int64, checksum uint64, snapshot []byte) {
 	p.checksums.restart(tick, checksum)
 	p.stats.Tick, p.stats.Verified, p.stats.Checksum = tick, tick, checksum
 	p.loadedAt, p.keptUpAt = tick, tick
+	p.keepAnchor(tick, checksum)
 	if tick == p.welcome.First {
 		p.saved = snapshot // the match may never start, so its recording waits for its first tick
 	} else if p.config.Hooks.Begin != nil {
@@ -198,6 +199,7 @@ func (p *Peer[W, I]) account(progress *rollback.Progress) {
 		}
 		p.saved = nil
 		p.cast.tick(t)
+		p.keepAnchor(t.Number, sum)
 		if c.over == 0 {
 			p.news.tick(t, p.stream.pauser(t.Number))
 			if p.present(t) {

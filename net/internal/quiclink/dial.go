@@ -1,6 +1,7 @@
 package quiclink
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
@@ -25,6 +26,9 @@ type Dialer struct {
 	// PacketConn, if set, carries every connection. Otherwise each gets a new
 	// socket, since the old one may be bound to an address that is gone.
 	PacketConn net.PacketConn
+	// Sibling, if set, is the dialer of another server that has the same PacketConn. It reads
+	// that for both.
+	Sibling *Dialer
 
 	sent, received atomic.Int64
 
@@ -72,12 +76,13 @@ func resolve(ctx context.Context, host string) ([]netip.Addr, error) {
 }
 
 func (d *Dialer) dial(ctx context.Context, host string, addr *net.UDPAddr) (link.Conn, error) {
-	e, err := d.endpoint(addr)
+	owner := cmp.Or(d.Sibling, d)
+	e, err := owner.endpoint(addr)
 	if err != nil {
 		return nil, err
 	}
 	e.socket.mesh.addServer(addr)
-	release := sync.OnceFunc(func() { d.release(e) })
+	release := sync.OnceFunc(func() { owner.release(e) })
 	conn, err := e.transport.Dial(ctx, addr, TLS(host, d.URL.Pin, wire.ALPN), Config())
 	if err != nil {
 		release()

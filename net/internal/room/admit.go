@@ -32,6 +32,9 @@ func (r *Room) admit(h *wire.Hello, a Admission) (*machine, *wire.Error) {
 	if err := r.config.Game.Mismatch(&h.Game); err != nil {
 		return nil, wire.Errorf(wire.OtherGame, "the room plays another game: the client has %v", err)
 	}
+	if err := r.checkPromise(h); err != nil {
+		return nil, err
+	}
 	if lacks := r.needs &^ h.Features; lacks != 0 {
 		return nil, tooOld(lacks)
 	}
@@ -47,7 +50,7 @@ func (r *Room) admit(h *wire.Hello, a Admission) (*machine, *wire.Error) {
 		return nil, r.banned[a.Player]
 	case h.Look && r.phase != wire.Lobby && r.config.SpectatorDelay > 0:
 		return nil, wire.Errorf(wire.Denied, "the match has started, and the room shows it only with a delay")
-	case r.phase >= wire.Settling && !h.Look:
+	case r.phase >= wire.Settling && !h.Look && !r.Carried(h):
 		return nil, wire.Errorf(wire.Gone, "the match is over")
 	case h.Spectate || h.Look:
 		return r.admitSpectator(h, a)
@@ -90,6 +93,9 @@ func (r *Room) admitSpectator(h *wire.Hello, a Admission) (*machine, *wire.Error
 	}
 	m := r.newMachine(h, a)
 	m.watches, m.looks = true, h.Look
+	if r.Carried(h) && !r.Knows(h.Secret) {
+		m.secret = h.Secret // and so its world counts
+	}
 	if !m.looks {
 		m.delay = r.ticks(max(h.Delay, r.config.SpectatorDelay))
 	}
@@ -113,6 +119,8 @@ func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) 
 	case old != nil && len(seats) != len(profiles):
 		return nil, wire.Errorf(wire.Denied, "this player holds %d slots, and asks for %d", len(seats), len(profiles))
 	case old != nil:
+	case !r.term.quorum.holds:
+		return nil, wire.Errorf(wire.Gone, "the match has moved to another server, or has lost most of its players")
 	default:
 		if seats, err = r.vacancies(h, a); err != nil {
 			return nil, err
@@ -140,6 +148,7 @@ func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) 
 		if old.conn != nil {
 			r.close(old.conn, wire.Replaced, "the player has connected again")
 		}
+		old.parted = true
 		r.withdrawCommands(old)
 		r.roster.vanish(old)
 	}

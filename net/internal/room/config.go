@@ -65,6 +65,7 @@ type Config struct {
 	DatagramRate  int // a second from one client [4 a tick + 100]
 	MessageRate   int // a second from one client [1000]
 
+	Fleet *Fleet // nil if the match cannot move
 	Go    wire.Go
 	Hooks Hooks
 }
@@ -72,8 +73,11 @@ type Config struct {
 // Hooks tell the driver what happens. Any may be nil, and may call only those of the
 // room's methods that change nothing.
 type Hooks struct {
-	// Started comes before the first Record.
+	// Started says that the match is under way here.
 	Started func()
+	// Begin comes before the first Record, with the tick that it follows: 0 without a snapshot,
+	// or that of a save. In a match that has moved here, it comes only if a world can be had.
+	Begin func(tick int64, snapshot []byte)
 	// Record gets each tick in order, with the checksum that was agreed, if any.
 	Record func(t *match.Tick, checksum uint64, agreed bool)
 	// Keyframe gets the referee's snapshot of the tick that was just recorded.
@@ -124,6 +128,7 @@ func (k EventKind) String() string {
 // Stats are a room's counters.
 type Stats struct {
 	Started             bool
+	Adrift              bool // it hears too few of its machines to confirm ticks
 	Speed               wire.Speed
 	Phase               wire.Phase
 	Tick                int64 // the newest confirmed one

@@ -29,7 +29,7 @@ func (r *Room) confirm() {
 		r.admitCaughtUp()
 		// While nobody plays, the only ticks are those with something to tell.
 		eventful := ro.in(wire.Playing)|ro.present|ro.departed != 0 || r.pause.wanted || r.onPauseTick()
-		if r.held() || !eventful || next-r.tally.settled > r.ticks(maxUnsettled) {
+		if r.held() || r.suspended() || !eventful || next-r.tally.settled > r.ticks(maxUnsettled) {
 			r.holdAt(next - 1)
 			return
 		}
@@ -86,7 +86,7 @@ func (r *Room) stalledFor() time.Duration {
 	if r.phase == wire.Countdown {
 		return r.awake - r.phaseSince - countdown
 	}
-	return r.awake - max(r.log.At(r.log.newest()).at, r.phaseSince)
+	return r.awake - max(r.log.At(r.log.newest()).at, r.phaseSince, r.term.quorum.changedAt)
 }
 
 // emit confirms the next tick.
@@ -111,6 +111,7 @@ func (r *Room) emit() {
 	} else {
 		r.log.seal(e, -1)
 	}
+	r.term.journal.Add(t)
 	r.reportChanges(t, came)
 
 	if r.phase == wire.Countdown {
@@ -124,10 +125,14 @@ func (r *Room) emit() {
 }
 
 // introduce gives a tick the profiles of those who join on it, unless Init has had them.
-// They travel as commands do, so no client steps the tick without them.
 func (r *Room) introduce(e *entry) {
 	e.tick.Profiles = r.roster.profiles(e.tick.Joined &^ r.starters)
 	r.starters = 0
+	r.announceProfiles(e)
+}
+
+// announceProfiles has a tick's profiles travel as commands do, so that no client steps it without them.
+func (r *Room) announceProfiles(e *entry) {
 	for slot, p := range e.tick.Profiles {
 		if p != (match.Profile{}) {
 			var w pack.Writer

@@ -19,6 +19,10 @@ const (
 // Stop ends the match at the newest confirmed tick. The clients get a result.
 func (r *Room) Stop(now time.Duration, reason string) {
 	r.setTime(now)
+	if r.muster != nil || r.term.moved {
+		r.stepDown()
+		return
+	}
 	r.Drain(cmp.Or(reason, "the room was stopped"))
 	if r.phase < wire.Settling {
 		// No tick will tell of those who have just gone, but the result must.
@@ -32,6 +36,9 @@ func (r *Room) Stop(now time.Duration, reason string) {
 // Close ends the match and every connection at once.
 func (r *Room) Close(now time.Duration, code wire.Code, reason string) {
 	r.Stop(now, reason)
+	if r.term.moved {
+		return
+	}
 	if r.phase == wire.Settling {
 		r.end()
 	}
@@ -43,9 +50,13 @@ func (r *Room) Close(now time.Duration, code wire.Code, reason string) {
 	}
 }
 
-// Done reports whether the match has ended, and nobody can come for the result any more.
+// Done reports whether the match has ended and nobody can come for the result any more,
+// or it has moved, or all have left its muster.
 func (r *Room) Done() bool {
-	return r.phase == wire.Ended && r.roster.findMachine(func(*machine) bool { return true }) == nil
+	if r.muster != nil {
+		return r.visited && len(r.muster.members) == 0
+	}
+	return r.term.moved || r.phase == wire.Ended && r.roster.findMachine(func(*machine) bool { return true }) == nil
 }
 
 // Deserted reports whether the match has ended, and everyone has gone, is silent,
@@ -90,7 +101,8 @@ func (r *Room) conclude() {
 	if r.phase != wire.Settling {
 		return
 	}
-	busy := r.tally.settled < r.result.Tick || r.hearWitnesses() || len(r.inquests) > 0 || !r.broken() && r.roster.findMachine(r.awaits) != nil
+	busy := r.tally.settled < r.result.Tick || r.term.rescue != nil || r.hearWitnesses() || len(r.inquests) > 0 || !r.broken() && r.roster.findMachine(r.awaits) != nil
+	busy = busy && r.term.quorum.lacking <= r.config.Timeout+r.config.Hold || r.result.Outcome == wire.Completed && r.term.quorum.lacking <= r.config.Hold && !r.lasting(r.result.Tick)
 	if !busy || r.awake-r.phaseSince > settleLimit {
 		r.end()
 	}
@@ -122,7 +134,13 @@ func (r *Room) end() {
 		}
 	}
 	r.inquests = nil
+	if r.term.rescue != nil && r.term.quorum.established {
+		r.flushRecords()
+	}
 	r.answerSavers(nil)
+	if r.result.Outcome == wire.Completed && !r.lasting(r.result.Tick) {
+		r.result.Outcome, r.result.Reason = wire.Abandoned, noMajority
+	}
 	// A replay must reach the tick that went wrong, whoever vouches for it.
 	last := r.result.Tick
 	if r.broken() {

@@ -23,21 +23,40 @@ func (r *Room) machineOf(secret wire.Secret) *machine {
 // the link is untouched and the driver closes it.
 func (r *Room) Join(now time.Duration, link wire.Link, h *wire.Hello, a Admission) (*Conn, error) {
 	r.setTime(now)
+	if r.muster != nil {
+		c, err := r.enrol(link, h, a)
+		if err != nil {
+			return nil, err
+		}
+		return c, nil
+	}
 	m, err := r.admit(h, a)
 	if err != nil {
 		return nil, err
 	}
+	c := r.newConn(m, link, h, a)
+	r.connect(c, h)
+	return c, nil
+}
+
+func (r *Room) newConn(m *machine, link wire.Link, h *wire.Hello, a Admission) *Conn {
+	return &Conn{
+		machine: m, link: link, codec: wire.Codec{V1: h.V1}, reports: h.Reports && !h.Spectate, openedAt: r.awake,
+		calling:   calling{address: a.Address, nonce: a.Secret},
+		datagrams: rate.NewLimiter(rate.Limit(r.config.DatagramRate), 4*r.config.DatagramRate),
+		messages:  rate.NewLimiter(rate.Limit(r.config.MessageRate), 10*r.config.MessageRate),
+	}
+}
+
+// connect makes c its machine's connection.
+func (r *Room) connect(c *Conn, h *wire.Hello) {
+	m := c.machine
 	resumed := m.secret.Matches(h.Secret)
 	if m.conn != nil {
 		r.close(m.conn, wire.Replaced, wire.SameClient)
 	}
-	c := &Conn{
-		machine: m, link: link, codec: wire.Codec{V1: h.V1}, reports: h.Reports && !m.watches, openedAt: r.awake,
-		datagrams: rate.NewLimiter(rate.Limit(r.config.DatagramRate), 4*r.config.DatagramRate),
-		messages:  rate.NewLimiter(rate.Limit(r.config.MessageRate), 10*r.config.MessageRate),
-		fences:    [...]int64{r.match, r.match, r.match},
-	}
-	c.feed, c.calling = r.newFeed(c), calling{address: a.Address, nonce: a.Secret}
+	c.fences, c.feed = [...]int64{r.match, r.match, r.match}, r.newFeed(c)
+	c.datagrams.SetLimit(rate.Limit(r.config.DatagramRate)) // a muster had other rules
 	m.conn, m.features, m.heardAt, r.visited = c, h.Features, r.awake, r.visited || !m.looks
 	r.roster.greet(m, r.phase)
 	for _, s := range m.seats {
@@ -49,16 +68,19 @@ func (r *Room) Join(now time.Duration, link wire.Link, h *wire.Hello, a Admissio
 	if h.Match != r.match {
 		from, checked = 0, 0 // it has missed the start of a rematch
 	}
-	// Only a secret proves that a client's world is of this match. Anyone can make
-	// that of tick 0, which the log of a saved match never has. The horizon keeps a spectator from talking its delay away.
-	if (resumed || from == 0) && r.log.Has(from) && from <= c.down.look() && checked <= from && !m.looks {
+	journal := &r.term.journal
+	c.forked = h.Term.Match == r.term.id && r.moves(m) && (from > r.log.newest() || journal.Has(from) && !journal.Agrees(from, h.Chain))
+	m.diverged = m.diverged || c.forked || h.Lost && h.Term.Match == r.term.id && h.Term.Number < r.term.promise.Term
+	// Only a secret proves that a client's world is of this match. Anyone can make that of tick
+	// 0, which the log of a saved match never has. The horizon keeps a spectator from talking its
+	// delay away.
+	if (resumed || from == 0) && r.log.Has(from) && from <= c.down.look() && checked <= from && !m.looks && !c.forked {
 		r.restart(c, from, checked)
 		if !m.diverged {
 			m.load.snapshot = nil // it has loaded it, and its word of that was lost
 		}
 	}
 	r.welcome(c)
-	return c, nil
 }
 
 func (r *Room) welcome(c *Conn) {
@@ -69,7 +91,7 @@ func (r *Room) welcome(c *Conn) {
 		Tolerance: rules.Tolerance, MaxAhead: rules.MaxAhead, Timeout: rules.Timeout,
 		MaxCommand: rules.MaxCommand, CommandBudget: rules.CommandBudget, MaxSnapshot: rules.MaxSnapshot,
 		Features: m.features, Match: r.match, Edition: r.lobby.edition,
-		Lobby: rules.Lobby, Rematch: rules.NextSeed != nil, Linger: r.lingers(m), First: r.origin.Tick,
+		Lobby: rules.Lobby, Rematch: rules.NextSeed != nil, Linger: r.lingers(m), First: r.origin.Tick, Term: r.termFor(m), Forked: c.forked,
 	})
 	r.inform(c)
 }

@@ -26,6 +26,7 @@ func (r *Room) detach(c *Conn, final bool, reason string) {
 	c.requests.failAll()
 	c.outbox = wire.Outbox{}
 	if final || m.looks {
+		m.parted = true
 		r.quit(m, cmp.Or(reason, "the player left"))
 	}
 }
@@ -37,10 +38,10 @@ func (r *Room) quit(m *machine, reason string) {
 	r.roster.remove(m, reason)
 }
 
-// close ends a connection. After Timeout and Replaced its client may come back.
+// close ends a connection. After Timeout, Replaced and Moved its client may come back.
 func (r *Room) close(c *Conn, code wire.Code, reason string) {
 	if c.open() {
-		r.detach(c, code != wire.Timeout && code != wire.Replaced, reason)
+		r.detach(c, code != wire.Timeout && code != wire.Replaced && code != wire.Moved, reason)
 		c.link.Close(code, wire.Reason(reason))
 	}
 }
@@ -77,7 +78,8 @@ func (r *Room) expire(elapsed time.Duration) {
 				r.close(m.conn, wire.Gone, "the match is over")
 			}
 			r.quit(m, "")
-		case !m.vanished && r.awake-m.heardAt > r.config.Timeout:
+		case !r.term.quorum.holds && r.phase != wire.Ended: // it may be the room that is cut off
+		case !m.vanished && r.awake-max(m.heardAt, m.excusedAt) > r.config.Timeout:
 			if m.conn != nil {
 				r.kick(m.conn, wire.Timeout, "the server heard nothing for %v", r.config.Timeout)
 			}

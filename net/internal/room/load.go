@@ -43,6 +43,9 @@ func (m *machine) wantsSnapshot() bool {
 
 // supplySnapshots moves every join and repair on.
 func (r *Room) supplySnapshots(elapsed time.Duration) {
+	if !r.term.quorum.established {
+		return
+	}
 	if r.phase != wire.Ended { // from then on the stock is all that there will be
 		r.supply.expire(r.awake)
 	}
@@ -162,7 +165,7 @@ func (r *Room) deliver(c *Conn, elapsed time.Duration) {
 	case c.down.look() >= n.tick && c.down.shows(n.tick):
 		c.offered = true
 		base := r.log.shape.AppendBase(nil, &r.log.At(n.tick).tick, r.log.At(n.tick).held)
-		c.outbox.Add(wire.Offer{ID: l.id, Tick: n.tick, Checksum: n.checksum, Base: base}, n.data)
+		c.outbox.Add(wire.Offer{ID: l.id, Tick: n.tick, Checksum: n.checksum, Base: base, Chain: r.term.journal.ChainAt(n.tick)}, n.data)
 	}
 }
 

@@ -80,6 +80,7 @@ func (r *Room) start() {
 	if r.config.Hooks.Started != nil {
 		r.config.Hooks.Started()
 	}
+	r.beginRecord(r.origin.Tick, r.origin.world)
 }
 
 // agreeOnData holds each machine's hash of the game's data against the referee's,

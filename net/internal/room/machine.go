@@ -21,10 +21,12 @@ type machine struct {
 	delay    int64   // ticks by which it is kept behind
 	conn     *Conn   // nil between connections
 
-	heardAt  time.Duration // its latest hello or datagram
-	vanished bool          // that was more than Timeout ago
-	hold     time.Duration // what is left of Hold, once it has vanished
-	gone     bool          // for good
+	heardAt   time.Duration // its latest hello or datagram
+	excusedAt time.Duration // its silence until then was the room's doing
+	parted    bool          // it has gone of its own will, or has been told that it is out
+	vanished  bool          // that was more than Timeout ago
+	hold      time.Duration // what is left of Hold, once it has vanished
+	gone      bool          // for good
 
 	asks     asks
 	chose    [2]int64 // the editions of the settings before and after its own latest changes
@@ -38,6 +40,7 @@ type machine struct {
 type stake struct {
 	brings   bool  // it has the save from which the room starts
 	readyFor int64 // the edition of the settings
+	charter  int64 // the edition that it holds
 	lastAck  int64 // where its ticks would go on, between connections
 
 	account account
@@ -90,6 +93,14 @@ func (m *machine) mayVote(t *match.Tick) bool {
 	return !m.diverged && m.playedBy(t.Number) && t.Present&m.bit() != 0
 }
 
+// reached returns the newest tick that it is known to have, or -1.
+func (m *machine) reached() int64 {
+	if m.conn != nil && m.conn.down.flowing {
+		return m.conn.down.ack
+	}
+	return m.lastAck
+}
+
 // upToDate reports whether it is connected, and has every tick up to the newest.
 func (m *machine) upToDate(newest int64) bool {
 	return m.conn != nil && m.conn.down.flowing && m.conn.down.ack == newest
@@ -117,8 +128,9 @@ type feed struct {
 	outbox wire.Outbox
 
 	// The editions that it has.
-	roster, settings int64
-	toldStart        bool
+	roster, settings, charter, serial int64
+	forked                            bool
+	toldStart                         bool
 
 	commandsTo int64   // the commands of the ticks up to here were sent
 	offered    bool    // its machine's snapshot is in the outbox

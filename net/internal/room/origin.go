@@ -1,6 +1,7 @@
 package room
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"time"
@@ -26,17 +27,16 @@ type Origin struct {
 type origin struct {
 	Origin
 	upload   *request
+	brought  bool // by a client
 	checking bool
 	snapshot *snapshot     // nil until it has come and been checked
 	world    []byte        // the same, not compressed
 	hold     time.Duration // what is left for the saved players who have not come
 }
 
-// First returns the tick from which the present match counts on, with its snapshot if it is
-// a save's, and whether a client has brought that.
-func (r *Room) First() (tick int64, snapshot []byte, brought bool) {
-	return r.origin.Tick, r.origin.world, r.origin.Tick > 0 && r.origin.World == nil
-}
+// First returns the tick from which the present match counts on, and whether a client has
+// brought its save.
+func (r *Room) First() (tick int64, brought bool) { return r.origin.Tick, r.origin.brought }
 
 // awaitOrigin moves the save's world on, in the lobby.
 func (r *Room) awaitOrigin() {
@@ -78,12 +78,13 @@ func (r *Room) checkOrigin(get func() ([]byte, uint64, error)) {
 	o.checking = true
 	n := &snapshot{tick: o.Tick}
 	var world []byte
+	var digest [sha256.Size]byte
 	var err error
 	r.config.Go(func() {
 		if world, n.checksum, err = get(); err != nil {
 			return
 		}
-		n.data = squeeze.Compress(nil, world)
+		n.data, digest = squeeze.Compress(nil, world), sha256.Sum256(world)
 		if size := max(len(world), len(n.data)); size > limit {
 			err = oversize(int64(size), limit)
 		} else if referee != nil {
@@ -97,6 +98,7 @@ func (r *Room) checkOrigin(get func() ([]byte, uint64, error)) {
 		default:
 			o.snapshot, o.world, o.upload = n, world, nil
 			r.tally.At(o.Tick).vouch(n.checksum, 0)
+			r.anchorAt(o.Tick, digest[:])
 		}
 	})
 }

@@ -9,7 +9,7 @@ import (
 
 // Datagram takes a datagram from a connection.
 func (r *Room) Datagram(now time.Duration, c *Conn, b []byte) {
-	if !c.open() {
+	if !c.open() || r.muster != nil {
 		return
 	}
 	r.setTime(now)
@@ -84,6 +84,9 @@ func (r *Room) takeMessage(c *Conn, lane wire.Lane, message wire.Message) *wire.
 	if chunk, ok := message.(*wire.Chunk); (!ok || len(chunk.Data) < wire.MaxChunk) && !c.messages.AllowN(r.clock(), 1) {
 		return wire.Errorf(wire.Limit, "messages came faster than the limit of %d a second", r.config.MessageRate)
 	}
+	if r.muster != nil {
+		return r.hearMember(c, message)
+	}
 	m := c.machine
 	switch message := message.(type) {
 	case *wire.Ask:
@@ -122,6 +125,8 @@ func (r *Room) takeMatchMessage(c *Conn, message wire.Message) *wire.Error {
 		return r.takeChecksums(c, message)
 	case *wire.Submit:
 		return r.submit(c.machine, message.Player, message.Data)
+	case *wire.Holds:
+		c.machine.charter = max(c.machine.charter, min(message.Edition, c.charter))
 	case *wire.Have:
 		r.commands.acknowledge(c.machine.bit(), message.IDs)
 	case *wire.Pause:

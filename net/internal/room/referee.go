@@ -1,6 +1,7 @@
 package room
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -45,13 +46,14 @@ type refereeJob struct {
 	world match.World
 	steps atomic.Int64 // in all
 
-	ticks                           []match.Tick
-	votes                           [][]vote
-	keyframe, snapshot, final, save bool
+	ticks                                   []match.Tick
+	votes                                   [][]vote
+	keyframe, snapshot, anchor, final, save bool
 
 	// Its outcome.
 	checksums  []uint64
 	over       bool
+	digest     [sha256.Size]byte
 	fields     []byte
 	encoded    []byte // the last world, if it was disputed or asked for
 	compressed []byte // nil if it is over the limit
@@ -60,7 +62,7 @@ type refereeJob struct {
 
 func (r *Room) consultReferee() {
 	f, j := r.referee, &r.referee.job
-	if r.config.Referee == nil || !r.stats.Started || f.state == lost {
+	if r.config.Referee == nil || !r.stats.Started || f.state == lost || r.term.rescue != nil {
 		return
 	}
 	if steps := j.steps.Load(); f.state == idle || steps != f.steps {
@@ -68,12 +70,13 @@ func (r *Room) consultReferee() {
 	}
 	if f.state == busy {
 		if r.awake-f.movedAt > refereeLimit {
-			r.loseReferee(fmt.Sprintf("the referee has not finished tick %d within %v", r.origin.Tick+f.steps+1, refereeLimit))
+			r.loseReferee(fmt.Sprintf("the referee has not finished tick %d within %v", max(r.origin.Tick, r.term.judged)+f.steps+1, refereeLimit))
 		}
 		return
 	}
 	settled, every := r.tally.settled, r.ticks(keyframeEvery)
-	last := min(r.tally.closed, r.last(), settled+refereeBatch, (settled/every+1)*every)
+	anchors := r.anchorEvery() // which divides every
+	last := min(r.tally.closed, r.last(), settled+refereeBatch, (settled/anchors+1)*anchors)
 	n := int(max(last-settled, 0))
 	j.final = r.phase == wire.Settling && !r.broken() && settled == r.last() && settled > r.origin.Tick && f.last == nil
 	j.save = len(f.savers) > 0
@@ -88,6 +91,7 @@ func (r *Room) consultReferee() {
 	}
 	f.state, j.snapshot = busy, r.supply.searching
 	j.keyframe = n > 0 && last%every == 0 && r.config.Hooks.Keyframe != nil
+	j.anchor = n > 0 && last%anchors == 0 && r.config.Fleet != nil
 	runner, setup, saved, limit := r.config.Referee, r.config.Setup, r.origin.world, r.config.MaxSnapshot
 	r.config.Go(func() { j.run(runner, setup, saved, limit) }, func() { r.hearReferee(f) })
 }
@@ -114,12 +118,16 @@ func (j *refereeJob) run(runner *match.Runner, setup match.Setup, saved []byte, 
 		j.checksums, j.over, disputed = append(j.checksums, sum), j.world.Over(), disputes(j.votes[i], sum)
 		j.steps.Add(1)
 	}
-	j.keyframe = j.keyframe && len(j.checksums) == len(j.ticks)
+	whole := len(j.checksums) == len(j.ticks)
+	j.keyframe, j.anchor = j.keyframe && whole, j.anchor && whole
 	if j.final {
 		j.fields = j.world.Fields()
 	}
-	if disputed || j.keyframe || j.snapshot || j.final || j.save {
+	if disputed || j.keyframe || j.anchor || j.snapshot || j.final || j.save {
 		j.encoded = j.world.Encode()
+	}
+	if j.anchor {
+		j.digest = sha256.Sum256(j.encoded)
 	}
 	if j.snapshot && len(j.encoded) <= limit {
 		j.compressed = squeeze.Compress(nil, j.encoded)
@@ -128,7 +136,7 @@ func (j *refereeJob) run(runner *match.Runner, setup match.Setup, saved []byte, 
 
 func (r *Room) hearReferee(f *referee) {
 	j := &f.job
-	if f != r.referee || r.phase == wire.Ended || f.state == lost {
+	if f != r.referee || r.phase == wire.Ended || r.term.moved || f.state == lost {
 		return
 	}
 	for i, sum := range j.checksums {
@@ -145,6 +153,9 @@ func (r *Room) hearReferee(f *referee) {
 	settled := r.tally.settled
 	if j.final {
 		f.last = &lastWorld{j.fields, j.encoded}
+	}
+	if j.anchor {
+		r.anchorAt(settled, slices.Clone(j.digest[:]))
 	}
 	if j.save {
 		r.answerSavers(j.encoded)

@@ -9,6 +9,8 @@ import (
 // spectatorGrace is how long a rematch waits for spectators to see the end and ask to stay.
 const spectatorGrace = 2 * time.Second
 
+const noRematch = "the room allows no rematch"
+
 // Drain lets the room finish its match, and start no other.
 func (r *Room) Drain(reason string) {
 	if r.noRematch == "" {

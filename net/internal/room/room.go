@@ -13,7 +13,7 @@
 //	downlink     the ticks on their way to one connection
 //
 // phase.go has the life of the room itself. lobby.go, origin.go, asks.go, pace.go,
-// testimony.go and rematch.go have what surrounds a match.
+// testimony.go and rematch.go have what surrounds a match, and fleet.go what lets it move.
 //
 // A Room is not safe for concurrent use. Work that takes long (the referee,
 // compression) goes through Config.Go.
@@ -21,6 +21,7 @@ package room
 
 import (
 	"cmp"
+	"crypto/rand"
 	"maps"
 	"time"
 
@@ -50,6 +51,8 @@ type Room struct {
 	noRematch string // why there will be none, if that is known
 
 	// These are of one match.
+	term       term
+	muster     *muster // nil unless the room waits for a match to move here
 	origin     origin
 	allowances map[string]*allowance
 	starters   uint64 // those whose profiles Init gets, until tick 1
@@ -79,7 +82,7 @@ func New(c Config, now time.Duration) (*Room, error) {
 		needs: c.needs(), banned: map[string]*wire.Error{}, lobby: lobby{edition: 1}, pace: pace{wanted: c.Speed},
 	}
 	if c.NextSeed == nil {
-		r.noRematch = "the room allows no rematch"
+		r.noRematch = noRematch
 	}
 	r.roster.edition++ // so that even a client of an empty room is sent one
 	r.clearMatch(c.Origin)
@@ -90,9 +93,10 @@ func New(c Config, now time.Duration) (*Room, error) {
 // clearMatch makes ready for a match.
 func (r *Room) clearMatch(from Origin) {
 	c := &r.config
-	r.origin = origin{Origin: from, hold: c.Timeout + c.Hold}
+	r.origin = origin{Origin: from, brought: from.Tick > 0 && from.World == nil, hold: c.Timeout + c.Hold}
 	r.log, r.tally = newTickLog(wire.Shape{Slots: c.Setup.Slots, InputSize: c.Game.InputSize}, from.Saved), newTally(from.Tick)
 	r.roster.clear(from.Saved)
+	r.beginTerm(rand.Text(), 1)
 	r.shift = r.stride() - from.Tick
 	r.commands, r.supply, r.pause, r.referee = commandPool{}, supply{limit: c.MaxSnapshot}, pause{by: -1}, new(referee)
 	r.result, r.stats.Started, r.lobby.forced, r.pace.slowest = wire.Result{}, false, false, nil
@@ -116,6 +120,13 @@ func (r *Room) Advance(now time.Duration) {
 	elapsed := r.awake - r.advancedAt
 	r.advancedAt = r.awake
 
+	if r.muster != nil {
+		r.gatherMuster()
+	}
+	r.callRoll(elapsed)
+	if r.muster != nil || r.term.moved {
+		return
+	}
 	r.roster.sweep()
 	r.expire(elapsed)
 	r.expireKept(elapsed)
@@ -131,11 +142,13 @@ func (r *Room) Advance(now time.Duration) {
 	r.follow()
 	r.confirm()
 	r.watchLag(elapsed)
+	r.rescueAnchor(elapsed)
 	r.settle()
 	r.investigate()
 	r.supplySnapshots(elapsed)
 	r.conclude()
 	r.offerRematch()
+	r.renew()
 	for c := range r.roster.conns() {
 		r.serve(c)
 	}
@@ -173,12 +186,18 @@ func (r *Room) Rules() Config { return r.config }
 func (r *Room) Setup() match.Setup { return r.config.Setup }
 
 // MaxFrame returns the longest message that a client may send.
-func (r *Room) MaxFrame() int { return max(r.config.MaxCommand, wire.MaxChunk) + wire.FrameSlack }
+func (r *Room) MaxFrame() int {
+	if r.muster != nil {
+		return wire.MaxFrame // the rules have yet to come
+	}
+	return max(r.config.MaxCommand, wire.MaxChunk) + wire.FrameSlack
+}
 
 // Stats returns the counters.
 func (r *Room) Stats() Stats {
 	s := r.stats
 	s.Phase, s.Tick, s.Speed = r.phase, r.log.newest(), r.speed
+	s.Adrift = !r.term.quorum.holds
 	s.Players, s.Spectators = r.roster.census()
 	return s
 }

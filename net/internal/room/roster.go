@@ -172,7 +172,7 @@ func (ro *roster) stamp(t *match.Tick) (came uint64) {
 		}
 	}
 	for _, slot := range wire.Slots(t.Dropped) {
-		ro.cast[slot].dropped = t.Number
+		ro.cast[slot].Dropped = t.Number
 	}
 	for _, slot := range wire.Slots(t.Left) {
 		ro.cast[slot].Left = t.Number

@@ -41,6 +41,7 @@ func (r *Room) inform(c *Conn) {
 		c.toldStart = true
 		c.send(&wire.Start{Profiles: setup.Profiles, DataHash: setup.DataHash})
 	}
+	r.sendPass(c)
 	// To a delayed spectator the roster would be news from its future, and at the end of
 	// most matches it would only be the others' goodbyes.
 	early := m.delay > 0 && r.phase != wire.Lobby
@@ -103,6 +104,11 @@ func (r *Room) sendTicks(c *Conn) {
 func (r *Room) trim() {
 	newest, history := r.log.newest(), r.ticks(r.config.History)
 	keep := min(r.tally.settled-1, r.last(), newest-int64(r.rate), r.supply.floor())
+	if t := &r.term; t.rescue != nil || t.foundedAt > 0 && r.awake-t.foundedAt < 2*r.config.Timeout {
+		keep = r.log.First // for the spectators, who are in no charter
+	} else if r.config.Fleet != nil {
+		keep = min(keep, max(t.anchor.Tick, newest-history))
+	}
 	for _, m := range r.roster.machines {
 		delay := m.delay // in beats, each of which may bring several ticks
 		if r.needs.Has(wire.Paces) {
@@ -126,6 +132,7 @@ func (r *Room) trim() {
 	}
 	r.log.forgetBefore(keep)
 	r.tally.forgetBefore(keep)
+	r.term.journal.ForgetBefore(r.log.First)
 	for c := range r.roster.conns() {
 		r.checkPace(c)
 	}

@@ -31,7 +31,7 @@ func (r *Room) takeChecksums(c *Conn, sums *wire.Checksums) *wire.Error {
 // settle decides the checksum of each tick whose votes are in, and then holds
 // every machine's checksums against the decisions.
 func (r *Room) settle() {
-	if r.phase == wire.Ended {
+	if r.phase == wire.Ended || !r.term.quorum.established {
 		return
 	}
 	t, refereed := &r.tally, r.config.Referee != nil
@@ -102,11 +102,19 @@ func (r *Room) accept(checksum uint64, agreed, over bool) {
 	r.record(r.tally.settled)
 	if over {
 		r.finish(wire.Completed, r.tally.settled, "")
+	} else if r.config.Referee == nil {
+		r.anchorAt(r.tally.settled, nil)
+	}
+}
+
+func (r *Room) beginRecord(tick int64, snapshot []byte) {
+	if r.config.Hooks.Begin != nil {
+		r.config.Hooks.Begin(tick, snapshot)
 	}
 }
 
 func (r *Room) record(tick int64) {
-	if r.config.Hooks.Record != nil {
+	if r.term.rescue == nil && r.config.Hooks.Record != nil {
 		checksum, agreed := r.tally.agreed(tick)
 		r.config.Hooks.Record(&r.log.At(tick).tick, checksum, agreed)
 	}
@@ -128,7 +136,7 @@ func (r *Room) compareOne(m *machine, tick int64, sum uint64) {
 	// For the last tick, the word of a player who was absent is better than none.
 	lastResort := r.phase == wire.Settling && tick == r.last() && m.playedBy(tick)
 	switch {
-	case !b.agreed && (votes || lastResort):
+	case !b.agreed && (votes && tick > r.term.judged || lastResort):
 		b.vouch(sum, m.bit())
 	case b.agreed && sum == b.checksum && votes && r.endsBySaying(tick):
 		r.countLate(m, tick)

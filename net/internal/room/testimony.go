@@ -17,7 +17,10 @@ const testimonyLimit = 10 * time.Second
 // Summary is how a match ended, for the server.
 type Summary struct {
 	wire.Result
-	Players []Stint
+	Match     string // its id
+	Elsewhere bool   // it may have gone on in another room
+	Term      int64
+	Players   []Stint
 
 	// Fields are the plain fields of the last world as JSON, or nil if Basis is None.
 	Fields    []byte
@@ -44,10 +47,10 @@ type Stint struct {
 	Player       string
 	Joined, Left int64  // ticks; Left is 0 if it stayed
 	Reason       string // for leaving
+	Dropped      int64  // its latest tick of that
 
 	profile match.Profile
 	machine *machine // its latest
-	dropped int64    // its latest tick of that
 }
 
 // witness is a machine's answer to the request for its plain fields.
@@ -61,7 +64,7 @@ func (r *Room) electors() (machines []*machine) {
 	last := r.result.Tick
 	for _, s := range r.roster.stints {
 		here := s.Joined <= last && (s.Left == 0 || s.Left > last) && r.log.At(last).tick.Present>>s.Slot&1 != 0
-		if here && !slices.Contains(machines, s.machine) {
+		if here && s.machine != nil && !slices.Contains(machines, s.machine) {
 			machines = append(machines, s.machine)
 		}
 	}
@@ -91,13 +94,13 @@ func (r *Room) hearWitnesses() (waiting bool) {
 }
 
 func (r *Room) summary() Summary {
-	s := Summary{Result: r.result, Basis: None}
+	s := Summary{Result: r.result, Match: r.term.id, Term: r.term.promise.Term, Elsewhere: r.result.Reason == noMajority, Basis: None}
 	for _, stint := range r.roster.stints {
 		if p := *stint; p.Joined > 0 && p.Joined <= s.Tick {
 			if p.Left == 0 || p.Left > s.Tick {
 				p.Left, p.Reason = 0, ""
 				if r.log.At(s.Tick).tick.Present>>p.Slot&1 == 0 {
-					p.Left, p.Reason = min(p.dropped, s.Tick), "the player was dropped, and was not back by the end"
+					p.Left, p.Reason = min(p.Dropped, s.Tick), "the player was dropped, and was not back by the end"
 				}
 			}
 			p.machine = nil

@@ -23,6 +23,7 @@ type Offer struct {
 	Checksum uint64
 	Base     []byte // from the room: the record of Tick, as if no tick preceded it
 	Oversize int64  // from a client: the size of a world that is over the room's limit
+	Chain    Chain  // from a room that can move: that of Tick
 }
 
 func (*Offer) head() head { return head{kindOffer, Bulk, 6} }
@@ -41,9 +42,13 @@ func (m *Offer) unpack(r *pack.Reader) {
 	m.Tick, m.Checksum, m.Base = tick(r), r.Uint64(), slices.Clone(r.Bytes("base", MaxChunk))
 }
 
-func (*Offer) gained() int                          { return 1 }
-func (m *Offer) packGained(w *pack.Writer)          { w.Int64(m.Oversize) }
-func (m *Offer) unpackGained(r *pack.Reader, _ int) { m.Oversize = count(r) }
+func (*Offer) gained() int                 { return 2 }
+func (m *Offer) packGained(w *pack.Writer) { w.Int64(m.Oversize); m.Chain.pack(w) }
+
+func (m *Offer) unpackGained(r *pack.Reader, _ int) {
+	m.Oversize = count(r)
+	m.Chain.unpack(r)
+}
 
 // Fetching tells a client that waits for a snapshot how much of it the room has
 // had from another client. It is optional.

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Code says why a connection was closed. Only after Timeout may a client resume.
+// Code says why a connection was closed. Only after Timeout and Moved may a client resume.
 type Code uint32
 
 // The codes.
@@ -24,12 +24,13 @@ const (
 	Diverged               // the client's world differs and cannot be repaired
 	Gone                   // the match or the slot no longer exists
 	Shutdown               // the server is stopping
+	Moved                  // the match is not here, and may be at another server; it needs the feature Moves
 )
 
 // String returns one lower-case word.
 func (c Code) String() string {
 	names := [...]string{"done", "left", "failed", "protocol", "version", "denied", "game",
-		"full", "limit", "timeout", "replaced", "diverged", "gone", "shutdown"}
+		"full", "limit", "timeout", "replaced", "diverged", "gone", "shutdown", "moved"}
 	if c >= Code(len(names)) {
 		return "unknown"
 	}

@@ -26,11 +26,12 @@ const (
 	Paces                          // the match can run at another speed
 	Saves                          // the match can go on from a save
 	Direct                         // the client wants to be introduced to other players, and can reach them
+	Moves                          // the match can move to another server
 
 	AllFeatures Features = 1<<iota - 1
 )
 
-var featureNames = []string{"answers", "rosters", "lobby", "profiles", "maps", "messages", "couch", "results", "rematch", "pace", "saves", "direct"}
+var featureNames = []string{"answers", "rosters", "lobby", "profiles", "maps", "messages", "couch", "results", "rematch", "pace", "saves", "direct", "move"}
 
 const maxFeatures, maxFeatureName = 256, 64
 

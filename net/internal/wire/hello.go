@@ -45,6 +45,11 @@ type Hello struct {
 	Wanted  uint64 // the saved slots that it would like
 	Insists bool   // and it takes no others
 
+	Term  Term // of its latest welcome
+	Pass  []byte
+	Chain Chain // of Confirmed
+	Lost  bool  // it has been told that its world differs
+
 	Game        match.Game
 	Platform    match.Platform
 	Room, Token string
@@ -118,7 +123,7 @@ func (h *Hello) unpack(r *pack.Reader) {
 	h.Checked = tick(r)
 }
 
-func (*Hello) gained() int { return 8 }
+func (*Hello) gained() int { return 12 }
 
 func (h *Hello) packGained(w *pack.Writer) {
 	h.Features.pack(w)
@@ -132,6 +137,10 @@ func (h *Hello) packGained(w *pack.Writer) {
 	h.Saved.pack(w)
 	w.Uint64(h.Wanted)
 	w.Bool(h.Insists)
+	h.Term.pack(w)
+	w.Bytes(h.Pass)
+	h.Chain.pack(w)
+	w.Bool(h.Lost)
 }
 
 func (h *Hello) unpackGained(r *pack.Reader, _ int) {
@@ -144,6 +153,10 @@ func (h *Hello) unpackGained(r *pack.Reader, _ int) {
 	h.Match = count(r)
 	h.Saved.unpack(r, h.Wish.Slots)
 	h.Wanted, h.Insists = r.Uint64(), r.Bool()
+	h.Term.unpack(r)
+	h.Pass = sealed(r, MaxPass)
+	h.Chain.unpack(r)
+	h.Lost = r.Bool()
 }
 
 // LocalPlayers returns how many seats the client wants.
@@ -187,6 +200,8 @@ type Welcome struct {
 	Lobby, Rematch bool     // the room's rules
 	Linger         bool     // the client may stay after the result
 	First          int64    // the tick of the save from which the match goes on, or 0
+	Term           Term
+	Forked         bool // the client's newest ticks are not the match's, which has moved without them
 }
 
 func (*Welcome) head() head { return head{kindWelcome, Control, 14} }
@@ -226,7 +241,7 @@ func (m *Welcome) unpack(r *pack.Reader) {
 	}
 }
 
-func (*Welcome) gained() int { return 8 }
+func (*Welcome) gained() int { return 10 }
 
 func (m *Welcome) packGained(w *pack.Writer) {
 	m.Features.pack(w)
@@ -237,12 +252,16 @@ func (m *Welcome) packGained(w *pack.Writer) {
 	w.Bool(m.Rematch)
 	w.Bool(m.Linger)
 	w.Int64(m.First)
+	m.Term.pack(w)
+	w.Bool(m.Forked)
 }
 
 func (m *Welcome) unpackGained(r *pack.Reader, _ int) {
 	m.Features.unpack(r)
 	m.Slots, m.Match, m.Edition, m.Lobby, m.Rematch, m.Linger = r.Uint64(), count(r), count(r), r.Bool(), r.Bool(), r.Bool()
 	m.First = r.Int64("first tick", 0, MaxSavedTick)
+	m.Term.unpack(r)
+	m.Forked = r.Bool()
 	if m.Slots>>m.Setup.Slots != 0 {
 		r.Failf("slots %b of %d", m.Slots, m.Setup.Slots)
 	}

@@ -60,6 +60,10 @@ const (
 	kindSeated
 	kindStart
 	kindFence
+	kindCharter
+	kindPass
+	kindHolds
+	kindMuster
 
 	kindsV1 = kindChunk + 1
 )
@@ -98,6 +102,7 @@ var blanks = map[int]func() Message{
 	kindRoster: blank[Roster], kindAnswer: blank[Answer], kindAsk: blank[Ask],
 	kindSaid: blank[Said], kindSettings: blank[Settings], kindPrepared: blank[Prepared],
 	kindSeated: blank[Seated], kindStart: blank[Start], kindFence: blank[Fence],
+	kindCharter: blank[Charter], kindPass: blank[Pass], kindHolds: blank[Holds], kindMuster: blank[Muster],
 	kindFetching: blank[Fetching], kindPing: blank[Ping],
 }
 

@@ -23,6 +23,7 @@ type options struct {
 	policy, metrics             string
 	logFormat, logLevel         string
 	referee                     bool
+	fleetKeyFile                string
 	grace                       time.Duration
 
 	agones                       bool
@@ -70,6 +71,9 @@ func (o *options) define(cmd *cobra.Command) {
 	f.BoolVar(&c.Open, "open", false, "let anyone join at an address other than loopback")
 	f.StringVar(&c.ResultURL, "result-url", "", "`URL` that each match's result is posted to; needs --result-key")
 	f.StringVar(&o.resultKeyFile, "result-key", "", "`file` of the key that those posts are signed with")
+
+	f.StringVar(&o.fleetKeyFile, "fleet-key", "", "`file` of the key that servers share, so that a match outlives any one of them")
+	f.StringSliceVar(&c.Successors, "successor", nil, "`URL` of a server with the same --fleet-key, which takes matches over; may be repeated")
 
 	r := &c.Room
 	f.IntVar(&r.Players, "players", 0, "players that it takes to start; 0 lets the first one choose")
@@ -159,6 +163,11 @@ func (o *options) complete(stderr io.Writer, referees []server.Referee) (err err
 	if o.resultKeyFile != "" {
 		if c.ResultKey, err = secret.ReadKey(o.resultKeyFile); err != nil {
 			return fmt.Errorf("result key: %w", err)
+		}
+	}
+	if o.fleetKeyFile != "" {
+		if c.FleetKey, err = secret.ReadKey(o.fleetKeyFile); err != nil {
+			return fmt.Errorf("fleet key: %w", err)
 		}
 	}
 	if o.agones {

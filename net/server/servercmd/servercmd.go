@@ -42,8 +42,8 @@ func command(referees []server.Referee) *cobra.Command {
 		Long: `Host rooms of any lockstep game, for native clients and browsers, on one UDP port.
 
 The first line on stdout is the URL that clients join with. Logs go to stderr.
-SIGTERM or Ctrl-C lets running matches finish; a second one stops them at once.
-Replays are closed whole either way.`,
+SIGTERM or Ctrl-C lets running matches finish, or hands them to a --successor; a
+second one stops them at once. Replays are closed whole either way.`,
 		Example: `  server --record replays
   server --listen :4433 --token-key token.key --tls-key tls.key --metrics 127.0.0.1:9100`,
 		Args: cobra.NoArgs,
