@@ -149,7 +149,8 @@ func (s *Scene) SetBody(e ecs.Entity, b Body) error {
 	old, was := s.bodies.ValueAt(row), s.motions.ValueAt(row)
 	props, m := b.split()
 	props.bulk, props.shapes, props.joints = old.bulk, old.shapes, old.joints
-	if was.calm = m.calm; props == old && m == was {
+	was.calm = m.calm
+	if props == old && m == was {
 		return nil
 	}
 	var src *shapeSource

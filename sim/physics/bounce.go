@@ -46,7 +46,8 @@ func (w *stepper) bounce(last bool) {
 		if !last && min(k.Gap[0][l], k.Gap[points-1][l]) > near {
 			continue
 		}
-		if hit.done = true; hit.restitution == 0 {
+		hit.done = true
+		if hit.restitution == 0 {
 			continue
 		}
 		// A stored velocity lags the position by half a substep of gravity, both before

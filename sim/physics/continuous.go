@@ -30,6 +30,7 @@ type path struct {
 	swing  int64 // how far turning moves a corner
 	fast   bool  // it could end up on the wrong side of a thin shape
 	bullet bool
+	single bool // it has one shape
 	stop   stop
 }
 
@@ -40,7 +41,11 @@ type stop struct {
 	normal  geom.Vec
 	carried geom.Vec // how far what it met moves in the pass
 	bouncy  bool
+	deep    bool // a contact should have stopped it before
 }
+
+// never is the end of a pass, by which nothing was met.
+const never = geom.Unit
 
 // swing returns how far a turn moves a point at some distance.
 func swing(turn fixed.Angle, radius int64) int64 {
@@ -63,7 +68,8 @@ func (w *stepper) sweepFast(s *Scene, x *index) {
 			return limit < 0 || m.move.X*m.move.X+m.move.Y*m.move.Y > limit*limit
 		}
 		if passes(margin) {
-			p.fast, p.stop.time = passes(p.half/2), geom.Unit
+			p.fast, p.stop.time = passes(p.half/2), never
+			p.single = b.shapes != 0 && items(&s.shapes)[b.shapes-1].next == 0
 			anyFast, anyBullet = anyFast || p.fast, anyBullet || p.fast && p.bullet
 			w.paths = append(w.paths, p)
 		}
@@ -130,6 +136,38 @@ func (w *stepper) meetOnPath(s *Scene, x *index, p *path, own *part, other *piec
 	case !x.wants(s, &own.piece, other):
 		return
 	}
+	time, normal := w.outlineMeets(s, x, p, own, other, moving)
+	deep := time == 0
+	if p.fast {
+		if t, n := w.middleMeets(s, x, p, own, other); t < time {
+			time, normal, deep = t, n, true
+		}
+	}
+	touch := Touch{own.body, other.body, own.number, other.number}
+	if time < p.stop.time || time == p.stop.time && time < never && compareTouches(&touch, &p.stop.touch) < 0 {
+		p.stop = stop{time, touch, normal, w.actors[other.actor].move, own.restitution|other.restitution != 0, deep}
+	}
+}
+
+// middleMeets sweeps a small disc in the middle of a part. It catches what the sweep of
+// the outline gives up on, such as a stick that has spun half way through a wall.
+func (w *stepper) middleMeets(s *Scene, x *index, p *path, own *part, other *piece) (time int64, normal geom.Vec) {
+	m := &w.actors[own.actor]
+	move := m.move.Sub(w.actors[other.actor].move)
+	if m.turn != 0 && own.Origin != m.center {
+		move = move.Sub(m.move).Add(w.here.follow(own, x, m, geom.Unit).Origin.Sub(own.Origin))
+	}
+	along, length := move.Normalize()
+	disc := geom.Poly{Origin: own.Origin, Radius: int32(p.half / 4), Reach: int32(p.half / 4), Count: 1}
+	travel, near, hit := geom.Cast(&other.Poly, &disc, along, length)
+	if !hit || length == 0 || other.is(isOneWay) && own.is(isDropping) || !x.stops(s, other, &near, along, own.mask) {
+		return never, normal
+	}
+	return travel << 30 / length, near.Normal
+}
+
+// outlineMeets advances a part by as much as is sure to be free, until it is there.
+func (w *stepper) outlineMeets(s *Scene, x *index, p *path, own *part, other *piece, moving *part) (time int64, normal geom.Vec) {
 	m, o := &w.actors[own.actor], &w.actors[other.actor]
 	move, turning := m.move.Sub(o.move), p.swing
 	if moving != nil {
@@ -139,25 +177,27 @@ func (w *stepper) meetOnPath(s *Scene, x *index, p *path, own *part, other *piec
 	goal := -min(bite, p.half/8)
 	if near.Gap <= margin { // the solver has had this contact, and only its failure matters
 		if !p.fast {
-			return
+			return never, normal
 		}
 		goal = max(min(near.Gap, 0)-p.half/4, -p.half*3/4)
 	}
-	time, here, there := int64(0), &own.piece, other
+	here, there := &own.piece, other
 	for tries := 0; ; tries++ {
 		closing := -move.Dot(near.Normal)
 		if near.Gap <= goal+bite/8 || tries == 24 {
 			// What has only turned into the shape, or grazes it, is left to the next pass.
 			if (tries == 0 || tries == 24) && geom.Round(closing*(geom.Unit-time), 30) < p.half/4 {
-				return
+				return never, normal
 			}
 			break
 		}
-		if closing += turning; closing <= 0 {
-			return
+		closing += turning
+		if closing <= 0 {
+			return never, normal
 		}
-		if time += (near.Gap - goal) << 30 / closing; time >= geom.Unit {
-			return
+		time += (near.Gap - goal) << 30 / closing
+		if time >= never {
+			return never, normal
 		}
 		here = w.here.follow(own, x, m, time)
 		if moving != nil {
@@ -169,12 +209,9 @@ func (w *stepper) meetOnPath(s *Scene, x *index, p *path, own *part, other *piec
 	oneWay := x.meet(s, &contact, there, here, margin)
 	if contact.Count == 0 || oneWay && contact.Gap() < goal-landing ||
 		there.rank(here) > 0 && contact.Gap() > goal/2 { // it met a side that the surface does not have
-		return
+		return never, normal
 	}
-	touch := Touch{own.body, other.body, own.number, other.number}
-	if time < p.stop.time || time == p.stop.time && compareTouches(&touch, &p.stop.touch) < 0 {
-		p.stop = stop{time, touch, contact.Normal, o.move, own.restitution|other.restitution != 0}
-	}
+	return time, contact.Normal
 }
 
 // follow makes p the part from, as it lies at a time of its body's path.
@@ -189,7 +226,7 @@ func (p *part) follow(from *part, x *index, m *actor, time int64) *piece {
 // halt cuts a body's move short at the stop of its path, if there is one.
 func (w *stepper) halt(p *path) {
 	at := p.stop
-	if at.time == geom.Unit {
+	if at.time == never {
 		return
 	}
 	m, v := &w.actors[p.actor], &w.velocity[p.actor]
@@ -198,7 +235,22 @@ func (w *stepper) halt(p *path) {
 	if !p.fast && !at.bouncy { // it slides on, so that landing at a run loses no ground
 		lost = at.normal.Times(lost.Dot(at.normal))
 	}
-	m.move, m.stopped, p.stop = m.move.Sub(lost), true, stop{time: geom.Unit}
+	m.move, m.stopped, p.stop = m.move.Sub(lost), true, stop{time: never}
+	if at.deep {
+		// The contact has answered by turning the body, and would do so for ever if the
+		// body were held still. So take the speed that leads in. One shape can go on
+		// turning about its middle, but several would turn each other through.
+		inward := geom.Vec{X: int64(v.X), Y: int64(v.Y)}.Dot(at.normal) - at.carried.Dot(at.normal)*w.rate
+		lost := at.normal.Times(min(inward, 0))
+		jolt(v, -lost.X, -lost.Y, 0)
+		if p.single {
+			return
+		}
+		v.Spin = 0
+		if at.time == 0 { // it is wedged
+			jolt(v, within(at.carried.X*w.rate, maxSpeed)-int64(v.X), within(at.carried.Y*w.rate, maxSpeed)-int64(v.Y), 0)
+		}
+	}
 	if p.swing > 0 {
 		m.turn, p.swing = fixed.Angle(geom.Far(int64(m.turn), at.time)), geom.Far(p.swing, at.time)
 	}

@@ -74,7 +74,8 @@ func (w *stepper) link(s *Scene, x *index) {
 		l.frameB, l.anchorB = w.anchor(s, x, j.B, j.AnchorB)
 		l.a, l.b = w.frames[l.frameA].actor, w.frames[l.frameB].actor
 		shareA := shareOf(&w.actors[l.a], &w.actors[l.b])
-		if l.pinned = j.Kind == Hinge || j.Kind == Weld; l.pinned {
+		l.pinned = j.Kind == Hinge || j.Kind == Weld
+		if l.pinned {
 			l.pin.start(shareA, strains[row].pin)
 		}
 		if j.Kind != Hinge || j.Limit || j.Hertz|j.MaxTorque|j.BreakForce != 0 {

@@ -156,7 +156,8 @@ func (src *shapeSource) weigh(kind Kind, mass fixed.Real, u scale) (bulk, error)
 		l := measure(&p)
 		areas.add(lump{l.weight + fixed.Real(1), l.center, l.squared})
 		l.weight = mul(l.weight, s.Density)
-		if all.add(l); !s.Sensor {
+		all.add(l)
+		if !s.Sensor {
 			solids.add(l)
 		}
 		return nil
@@ -178,7 +179,8 @@ func (src *shapeSource) weigh(kind Kind, mass fixed.Real, u scale) (bulk, error)
 	b.center = fixed.Vector2{X: l.center.X << u, Y: l.center.Y << u}
 	_ = src.each(u, func(s Shape, p geom.Poly) error { // they have just passed
 		out := p.Origin.Sub(u.vec(b.center)).Length() + int64(p.Reach)
-		if b.reach = max(b.reach, out); !s.Sensor {
+		b.reach = max(b.reach, out)
+		if !s.Sensor {
 			b.swing, b.half = max(b.swing, out-int64(p.Radius)-geom.Hair), min(b.half, max(p.Width(), minWidth)/2)
 		}
 		return nil

@@ -57,12 +57,16 @@ func (p *pin) solve(a, b *contact.Body, soft bool, keep int64) {
 	if soft {
 		vx, vy = vx+int64(p.biasX), vy+int64(p.biasY)
 	}
-	vx, vy = within(vx, 1<<31), within(vy, 1<<31)
+	if uint64((vx+1<<31)|(vy+1<<31)) >= 1<<32 { // a branch, unlike a clamp, does not hold up the next joint
+		vx, vy = within(vx, 1<<31), within(vy, 1<<31)
+	}
 	x, y := p.x-(int64(p.xx)*vx+int64(p.xy)*vy+1<<23)>>24, p.y-(int64(p.xy)*vx+int64(p.yy)*vy+1<<23)>>24
 	if soft {
 		x, y = (x*keep+1<<19)>>20, (y*keep+1<<19)>>20
 	}
-	x, y = within(x, maxPinImpulse), within(y, maxPinImpulse)
+	if uint64((x+1<<35)|(y+1<<35)) >= 1<<36 {
+		x, y = within(x, maxPinImpulse), within(y, maxPinImpulse)
+	}
 	p.push(a, b, x-p.x, y-p.y)
 	p.x, p.y = x, y
 }
@@ -70,8 +74,14 @@ func (p *pin) solve(a, b *contact.Body, soft bool, keep int64) {
 func (p *pin) push(a, b *contact.Body, x, y int64) {
 	ax, ay := (x*int64(p.share)+1<<23)>>24, (y*int64(p.share)+1<<23)>>24
 	bx, by := x-ax, y-ay
-	jolt(a, -((ax + 32) >> 6), -((ay + 32) >> 6), (int64(p.ay)*ax-int64(p.ax)*ay+1<<21)>>22)
-	jolt(b, (bx+32)>>6, (by+32)>>6, (int64(p.bx)*by-int64(p.by)*bx+1<<21)>>22)
+	ax, ay, spinA := int64(a.X)-(ax+32)>>6, int64(a.Y)-(ay+32)>>6, int64(a.Spin)+(int64(p.ay)*ax-int64(p.ax)*ay+1<<21)>>22
+	bx, by, spinB := int64(b.X)+(bx+32)>>6, int64(b.Y)+(by+32)>>6, int64(b.Spin)+(int64(p.bx)*by-int64(p.by)*bx+1<<21)>>22
+	const safe = 1 << 29
+	if uint64((ax+safe)|(ay+safe)|(spinA+safe)|(bx+safe)|(by+safe)|(spinB+safe)) >= 2*safe {
+		ax, ay, spinA = within(ax, maxJolt), within(ay, maxJolt), within(spinA, maxJolt)
+		bx, by, spinB = within(bx, maxJolt), within(by, maxJolt), within(spinB, maxJolt)
+	}
+	a.X, a.Y, a.Spin, b.X, b.Y, b.Spin = int32(ax), int32(ay), int32(spinA), int32(bx), int32(by), int32(spinB)
 }
 
 // jolt adds to a velocity, and saturates.

@@ -167,7 +167,7 @@ func TestGoldenBusyScene(t *testing.T) {
 		previous := kernel.Use(kind)
 		w := playBusy(400, nil)
 		kernel.Use(previous)
-		if got := sim.Checksum(w); got != 0xfb0e16a8ca4db02c {
+		if got := sim.Checksum(w); got != 0x873d978c2355205c {
 			t.Errorf("%s: the checksum is %#x", kind, got)
 		}
 		if min(w.Begins, w.Ends, w.Hits, w.Breaks, w.Found) == 0 {

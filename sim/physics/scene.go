@@ -15,6 +15,7 @@ import (
 // before. It is a field of a game's world, and the zero value is empty and ready.
 // sim.Despawn removes an entity's body, shapes and joints from it.
 //
+// Like the containers it is made of, it must be copied by sim.Copy and not by assignment.
 // Methods that only ask, queries included, count as reads and may run in parallel.
 type Scene struct {
 	_ hook.On[Scene, sceneHooks]

@@ -6,6 +6,7 @@ import (
 	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/internal/numeric/contact"
 	"github.com/lockstep/lockstep/sim/ecs"
+	"github.com/lockstep/lockstep/sim/physics/internal/broad"
 	"github.com/lockstep/lockstep/sim/physics/internal/geom"
 )
 
@@ -63,10 +64,9 @@ func (w *stepper) wakeDisturbed(s *Scene, x *index) {
 		}
 	}
 	q := &w.search
-	wakeAround := func(p *piece) {
-		if !p.is(isStatic) {
-			w.wake(s, int(p.row))
-		}
+	wakeIn := func(b broad.Box) {
+		q.cover(b)
+		x.still.Search(&q.Probe, func(id int32) { w.wake(s, int(x.parts[id].row)) })
 	}
 	for _, d := range items(&s.disturbed) {
 		if d.cell == wholeBody {
@@ -76,7 +76,6 @@ func (w *stepper) wakeDisturbed(s *Scene, x *index) {
 		if !ok || x.bodies[row].traits&isStatic == 0 {
 			continue
 		}
-		search := func() { x.still.Search(&q.Probe, func(id int32) { wakeAround(&x.parts[id].piece) }) }
 		if i, tiled := rowOf(&s.grids, d.body); tiled {
 			g := &x.grids[i]
 			c := cells{0, 0, g.Width, g.Height}
@@ -84,13 +83,11 @@ func (w *stepper) wakeDisturbed(s *Scene, x *index) {
 				cellX, cellY := int32(d.cell)%g.Width, int32(d.cell)/g.Width
 				c = cells{cellX, cellY, cellX + 1, cellY + 1}
 			}
-			q.cover(g.box(c).Swept(geom.Vec{}, margin))
-			search()
+			wakeIn(g.box(c).Swept(geom.Vec{}, margin))
 			continue
 		}
 		for id := x.bodies[row].shapes; id != 0; id = items(&s.shapes)[id-1].next {
-			q.cover(x.parts[id-1].box)
-			search()
+			wakeIn(x.parts[id-1].box)
 		}
 	}
 	replace(&s.disturbed, nil)
@@ -121,7 +118,8 @@ func (w *waker) spread(s *Scene, x *index) {
 	}
 	for i := 0; i < len(w.queue); i++ {
 		for row := range x.restingOf.of(w.queue[i]) {
-			if w.risen.set(row); resting[row].points > 0 {
+			w.risen.set(row)
+			if resting[row].points > 0 {
 				wakeBoth(resting[row].touch.A, resting[row].touch.B)
 			}
 		}

@@ -77,7 +77,8 @@ func (t *Terrain) Hash() uint64 { return t.hash }
 func (s *Scene) Attach(t *Terrain) {
 	hash := uint64(0)
 	if t != nil {
-		if hash = t.hash; t.scale != s.scale {
+		hash = t.hash
+		if t.scale != s.scale {
 			panic(fmt.Sprintf("physics: the terrain has %d units a metre and the scene %d", 1<<t.scale, 1<<s.scale))
 		}
 	}

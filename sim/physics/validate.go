@@ -50,7 +50,8 @@ func (s *Scene) validateShapes() error {
 	left := len(rows)
 	walk := func(e ecs.Entity, id int32) bool {
 		for number := int32(0); id != 0; id = rows[id-1].next {
-			if left--; left < 0 || id < 0 || int(id) > len(rows) || rows[id-1].of != (shapeName{e, number}) {
+			left--
+			if left < 0 || id < 0 || int(id) > len(rows) || rows[id-1].of != (shapeName{e, number}) {
 				return false
 			}
 			if !e.IsZero() {

@@ -147,19 +147,23 @@ func sleepers(awake bool) Work {
 }
 
 // largestPile searches the pyramids. A rollback restores, takes 8 steps with a snapshot
-// after each, and hashes one.
+// after each, and hashes one. The parts are timed apart, being short enough to go undisturbed.
 func largestPile(t Timer) float64 {
 	rows := sort.Search(120, func(rows int) bool {
-		w, kept := settled(scenes.Pyramid(rows+1)), new([9]scenes.World)
-		sim.Copy(&kept[0], w)
-		return t.Best(Work{Items: 1, Run: func() {
-			sim.Copy(w, &kept[0])
-			for i := range 8 {
-				w.Scene.Step(nil, 60)
-				sim.Copy(&kept[i+1], w)
-			}
-			sim.Checksum(&kept[1])
-		}})[0] > 1e9/60
+		w, kept, tick := settled(scenes.Pyramid(rows+1)), new([9]scenes.World), 0
+		step := func() {
+			w.Scene.Step(nil, 60)
+			tick++
+			sim.Copy(&kept[tick%len(kept)], w)
+		}
+		for range kept {
+			step()
+		}
+		best := t.Best(Work{Items: 1, Run: step}, Work{Items: 1, Before: step, Run: func() {
+			sim.Checksum(&kept[tick%len(kept)])
+			sim.Copy(w, &kept[(tick+1)%len(kept)])
+		}})
+		return 8*best[0]+best[1] > 1e9/60
 	})
 	return float64(rows * (rows + 1) / 2)
 }

@@ -15,7 +15,7 @@ func scramble(r *rand.Rand, bits int) ([]Block, []Body) {
 	for i := 1; i < len(bodies); i++ {
 		bodies[i] = Body{X: number(), Y: number(), Spin: number(), TravelX: number(), TravelY: number(), TravelSpin: number()}
 	}
-	blocks := make([]Block, 6)
+	blocks, sparse := make([]Block, 12), 2+r.IntN(8)
 	for i := range blocks {
 		k, order := &blocks[i], r.Perm(len(bodies)-1)
 		lanes := []*Lane{&k.NX, &k.NY, &k.Share, &k.Start[0], &k.Start[1], &k.Gap[0], &k.Gap[1], &k.Rate, &k.Softness, &k.Friction, &k.Conveyor}
@@ -25,19 +25,21 @@ func scramble(r *rand.Rand, bits int) ([]Block, []Body) {
 		for l := range 1 + r.IntN(Lanes) {
 			k.A[l], k.B[l] = int32(1+order[2*l]), int32(1+order[2*l+1])
 			for _, lane := range lanes {
-				lane[l] = number()
+				if r.IntN(sparse) > 0 { // the portable loops take short cuts for zeros
+					lane[l] = number()
+				}
 			}
 		}
 	}
 	return blocks, bodies
 }
 
-func TestGoldenVectorLoopsGiveThePortableBits(t *testing.T) {
+func TestVectorLoopsGiveThePortableBits(t *testing.T) {
 	if !slices.Contains(kernel.Available(), kernel.AVX2) {
 		t.Skip("this build has no vector loops")
 	}
 	r := rand.New(rand.NewPCG(1, 2))
-	for round := range 2000 {
+	for round := range 1000 {
 		blocks, bodies := scramble(r, 24+round%9)
 		wantBlocks, wantBodies := slices.Clone(blocks), slices.Clone(bodies)
 		for i, loops := range [][2]func([]Block, []Body){{vectorWarm, portableWarm}, {vectorSolve, portableSolve}, {vectorRelax, portableRelax}} {

@@ -58,6 +58,9 @@ func portableWarm(blocks []Block, bodies []Body) {
 			}
 			a, b := &bodies[k.A[l]], &bodies[k.B[l]]
 			p, q, t := int64(k.Points[0].Impulse[l]), int64(k.Points[1].Impulse[l]), int64(k.Tangent.Impulse[l])
+			if p|q|t == 0 {
+				continue
+			}
 			a.Spin -= int32((p*int64(k.Points[0].GainA[l]) + q*int64(k.Points[1].GainA[l]) + t*int64(k.Tangent.GainA[l]) + 1<<25) >> 26)
 			b.Spin += int32((p*int64(k.Points[0].GainB[l]) + q*int64(k.Points[1].GainB[l]) + t*int64(k.Tangent.GainB[l]) + 1<<25) >> 26)
 			k.move(l, a, b, int32(p+q), int32(t))
@@ -86,18 +89,25 @@ func iterate(blocks []Block, bodies []Body, soft bool) {
 			var normal, load int32
 			for j := range k.Points {
 				r, gap := &k.Points[j], k.Gap[j][l]
-				bias, keep := max(gap, 0), int32(1<<30)
-				if soft && gap <= 0 {
-					bias, keep = max(mul30(gap, k.Rate[l]), -MaxPush), k.Softness[l]
+				old, mass := r.Impulse[l], r.Mass[l]
+				if old|mass == 0 {
+					continue
 				}
-				old := r.Impulse[l]
-				impulse := old - mul30(opening+normal+r.turning(l, spinA, spinB)+bias, r.Mass[l])
-				impulse = min(max(mul30(impulse, keep), 0), MaxImpulse)
+				impulse, speed := old, opening+normal+r.turning(l, spinA, spinB)
+				if soft && gap <= 0 {
+					impulse = mul30(impulse-mul30(speed+max(mul30(gap, k.Rate[l]), -MaxPush), mass), k.Softness[l])
+				} else {
+					impulse -= mul30(speed+max(gap, 0), mass)
+				}
+				impulse = min(max(impulse, 0), MaxImpulse)
 				r.Impulse[l] = impulse
 				spinA -= mul26(r.GainA[l], impulse-old)
 				spinB += mul26(r.GainB[l], impulse-old)
 				normal += impulse - old
 				load += impulse
+			}
+			if load|normal|k.Tangent.Impulse[l] == 0 && spinA == a.Spin && spinB == b.Spin {
+				continue // it is open, as many in a loose heap are
 			}
 			k.Pushed[l] |= load
 

@@ -98,7 +98,8 @@ func Cast(a, b *Poly, direction Vec, length int64) (travel int64, near Approach,
 		}
 		// One step less, so that rounding does not carry it inside or past the end.
 		travel += (near.Gap - 1) << 30 / closing
-		if before = near.Normal; travel > length {
+		before = near.Normal
+		if travel > length {
 			break
 		}
 	}

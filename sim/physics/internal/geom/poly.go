@@ -135,6 +135,18 @@ func bestFace(a, b *Poly, d Vec, faces uint8) (face int, gap int64) {
 		return 0, noGap
 	}
 	gap = noGap
+	if a.Count == 4 && b.Count == 4 && faces == AllFaces { // boxes, written out
+		p, q := &a.Corners, &b.Corners
+		for i := range 4 {
+			nx, ny := int64(p[i].NX), int64(p[i].NY)
+			least := min(int64(q[0].X)*nx+int64(q[0].Y)*ny, int64(q[1].X)*nx+int64(q[1].Y)*ny,
+				int64(q[2].X)*nx+int64(q[2].Y)*ny, int64(q[3].X)*nx+int64(q[3].Y)*ny)
+			if least += (d.X-int64(p[i].X))*nx + (d.Y-int64(p[i].Y))*ny; least > gap {
+				face, gap = i, least
+			}
+		}
+		return face, Round(gap, 30)
+	}
 	others := b.Corners[:b.Count]
 	for i, c := range a.Corners[:a.Count] {
 		if faces>>uint(i&7)&1 == 0 {
