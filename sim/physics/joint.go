@@ -193,11 +193,11 @@ func (s *Scene) checkJoint(j *Joint) error {
 	case j.Kind > Wheel:
 		return fmt.Errorf("the Kind is %d; use Hinge, Distance, Slider, Weld or Wheel", j.Kind)
 	case !s.bodies.Has(j.A):
-		return fmt.Errorf("A is %v: %w", j.A, ErrNoBody)
+		return fmt.Errorf("body A is %v: %w", j.A, ErrNoBody)
 	case !s.bodies.Has(j.B):
-		return fmt.Errorf("B is %v: %w", j.B, ErrNoBody)
+		return fmt.Errorf("body B is %v: %w", j.B, ErrNoBody)
 	case j.A == j.B:
-		return fmt.Errorf("A and B are both %v", j.A)
+		return fmt.Errorf("bodies A and B are both %v", j.A)
 	case (j.Kind == Slider || j.Kind == Wheel) && j.Axis == fixed.Vector2{}:
 		return fmt.Errorf("the Axis of a %v is zero", j.Kind)
 	case max(u.vec(j.AnchorA).Span(), u.vec(j.AnchorB).Span()) > 4*maxPosition:

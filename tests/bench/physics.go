@@ -39,7 +39,7 @@ func (s physicsScene) on(build engine) func(int) Work {
 		for i := 0; settle && i < l.Settle; i++ {
 			step()
 		}
-		return Work{Items: 1, Run: step}
+		return Work{Items: 1, Long: true, Run: step}
 	}
 }
 
@@ -106,7 +106,7 @@ func stepAfter(l scenes.Layout, rollback bool) Work {
 		step()
 	}
 	sim.Copy(start, w)
-	return Work{Items: 1, Run: step, Before: func() {
+	return Work{Items: 1, Long: true, Run: step, Before: func() {
 		for range 7 {
 			step()
 		}
@@ -143,7 +143,7 @@ func sleepers(awake bool) Work {
 	for i := 0; settle && i < 60; i++ {
 		tick()
 	}
-	return Work{Items: 1, Run: tick}
+	return Work{Items: 1, Long: true, Run: tick}
 }
 
 // largestPile searches the pyramids. A rollback restores, takes 8 steps with a snapshot
@@ -159,7 +159,7 @@ func largestPile(t Timer) float64 {
 		for range kept {
 			step()
 		}
-		best := t.Best(Work{Items: 1, Run: step}, Work{Items: 1, Before: step, Run: func() {
+		best := t.Best(Work{Items: 1, Long: true, Run: step}, Work{Items: 1, Long: true, Before: step, Run: func() {
 			sim.Checksum(&kept[tick%len(kept)])
 			sim.Copy(w, &kept[(tick+1)%len(kept)])
 		}})
