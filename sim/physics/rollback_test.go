@@ -210,7 +210,7 @@ func TestADesyncIsExplainedByBodyAndField(t *testing.T) {
 	a.run(5)
 	b := a.copy()
 	b.ApplyImpulse(crate, vec(1, 0), b.Center(crate))
-	mentions(t, fmt.Sprint(sim.Diff(a, b)[0]), "motions", crate.String(), "Velocity.X")
+	mentions(t, fmt.Sprint(sim.Diff(a, b)[0]), "Scene.motions["+crate.String()+"].Velocity.X")
 	a.run(1)
 	b.run(1)
 	mentions(t, fmt.Sprint(sim.Diff(a, b)), "contacts[", "B:"+crate.String(), "friction")
