@@ -167,7 +167,7 @@ func TestGoldenBusyScene(t *testing.T) {
 		previous := kernel.Use(kind)
 		w := playBusy(400, nil)
 		kernel.Use(previous)
-		if got := sim.Checksum(w); got != 0x873d978c2355205c {
+		if got := sim.Checksum(w); got != 0x67a51c5b8c011304 {
 			t.Errorf("%s: the checksum is %#x", kind, got)
 		}
 		if min(w.Begins, w.Ends, w.Hits, w.Breaks, w.Found) == 0 {

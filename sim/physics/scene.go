@@ -37,6 +37,7 @@ type Scene struct {
 	tiles     ecs.List[uint8]
 	joints    ecs.Column[Joint]
 	forces    ecs.Column[force]
+	movers    ecs.Column[mover]
 	disturbed ecs.List[disturbance]
 
 	motions ecs.Column[motion] // in the rows of bodies
@@ -101,6 +102,7 @@ func (s *Scene) Remove(e ecs.Entity) bool {
 	s.bodies.Remove(e)
 	s.motions.Remove(e)
 	s.forces.Remove(e)
+	s.movers.Remove(e)
 	return true
 }
 

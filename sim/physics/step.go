@@ -43,6 +43,7 @@ func (s *Scene) Step(space *transform.Space2, tickRate int) {
 	w := &x.step
 	w.setRate(int64(tickRate * passes))
 	for range passes {
+		w.aimMovers(s)
 		w.pass(s, s.index(), space)
 	}
 	for row := s.forces.Len() - 1; row >= 0; row-- {
@@ -66,6 +67,7 @@ type stepper struct {
 	solver
 	linker
 	sweeper
+	walkers
 }
 
 // actor is an awake body during a pass.
@@ -138,6 +140,7 @@ func (w *stepper) pass(s *Scene, x *index, space *transform.Space2) {
 	w.trace(s, x)
 	w.sweepFast(s, x)
 	w.storeMotions(s, x)
+	w.walkMovers(s, x)
 	w.sleep(s, x)
 	w.breakJoints(s)
 	if space != nil {

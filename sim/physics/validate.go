@@ -18,7 +18,7 @@ func (s *Scene) validate() error {
 	if !sameOwners(&s.bodies, &s.motions) || !sameOwners(&s.joints, &s.strains) {
 		return errors.New("its bodies and motions, or its joints and strains, are not of the same entities")
 	}
-	for _, check := range []func() error{s.validateShapes, s.validateBodies, s.validateGrids, s.validateJoints, s.validateContacts} {
+	for _, check := range []func() error{s.validateShapes, s.validateBodies, s.validateGrids, s.validateJoints, s.validateContacts, s.validateMovers} {
 		if err := check(); err != nil {
 			return err
 		}
