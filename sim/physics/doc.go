@@ -3,7 +3,8 @@
 // every tick. It rolls back, hashes and travels with the rest of the world, and
 // gives the same bits on every machine.
 //
-// A [Body] moves, its [Shape]s collide, and a [Joint] ties two bodies together.
+// A [Body] moves, its [Shape]s collide, and a [Joint] ties two bodies together. A
+// [Mover] makes a body a character.
 // What happened in a step is read afterwards, from the scene's events. [Overlaps],
 // [Gap] and [Cast] compare shapes without a scene.
 //

@@ -181,6 +181,38 @@ func TestMoversNeverEndInAWall(t *testing.T) {
 	}
 }
 
+// A mover that hangs on something without standing on it could never jump again.
+func TestMoversDoNotHangInTheAir(t *testing.T) {
+	for seed := range uint64(*moverSeeds) {
+		y, r, inputs := new(yard), sim.NewRand(seed), make([]yardInput, 4)
+		y.build(seed)
+		// Where gravity is tilted, a steady speed along x can hold a mover up under a ceiling.
+		if g := y.Scene.Gravity; g.X != 0 || g.Y == 0 || testing.Short() && seed > 4 {
+			continue
+		}
+		var last [4]fixed.Vector2
+		var still [4]int
+		for range 300 {
+			shuffleYard(&r, inputs)
+			for i := range inputs {
+				inputs[i].Jump = inputs[i].Jump && y.Tick%100 < 30
+			}
+			y.step(inputs, 60)
+			for i, e := range y.Movers {
+				b, _ := y.Scene.Body(e)
+				m, _ := y.Scene.Mover(e)
+				still[i]++
+				if m.Grounded || m.Crushed || !b.Position.WithinDistance(last[i], fixed.One/100) {
+					last[i], still[i] = b.Position, 0
+				}
+				if still[i] == 60 {
+					t.Errorf("seed %d, tick %d: mover %d hangs at %v, and is %+v", seed, y.Tick, i, b.Position, m)
+				}
+			}
+		}
+	}
+}
+
 func TestMoversSync(t *testing.T) {
 	game := sim.Game[yard, yardInput]{
 		Name: "yard", Version: "1", TickRate: 60,
