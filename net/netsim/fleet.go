@@ -137,8 +137,10 @@ func (r *run[W, I]) watchFleet() {
 	}
 	for _, g := range f.reigns {
 		r.crown(g)
-		if more := g.room.Stats().Tick - g.deposed; g.deposed > 0 && more > wire.Span(overlap, r.game.TickRate).Ceil()*int64(r.watchdog.fastest)/100 {
-			r.watchdog.failf("the match goes on in two places: term %d has confirmed %d ticks since the next began", g.term(), more)
+		// One that has never had the match, such as a twin of the same term, counts from its founding.
+		rival := g.deposed > 0 || g != r.reign && first(g.room.Match()) == first(r.room.Match())
+		if more := g.room.Stats().Tick - max(g.deposed, g.founded); rival && more > wire.Span(overlap, r.game.TickRate).Ceil()*int64(r.watchdog.fastest)/100 {
+			r.watchdog.failf("the match goes on in two places: term %d has confirmed %d ticks while another has the match", g.term(), more)
 		}
 	}
 	if r.adrift() || now < r.server.until {

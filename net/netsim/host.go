@@ -91,7 +91,7 @@ func (g *reign[W, I]) hooks() room.Hooks {
 		}
 	}
 	hooks.Event = func(e room.Event) {
-		if e.Kind != room.Kicked && r.crown(g) {
+		if e.Kind != room.Kicked && e.Kind != room.Stays && r.crown(g) {
 			run.Event(e)
 		}
 	}

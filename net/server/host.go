@@ -345,6 +345,8 @@ func (h *host) event(e room.Event) {
 	switch e.Kind {
 	case room.Kicked:
 		h.kicked(e.Slot, e.Code, e.Reason)
+	case room.Stays:
+		h.log.Warn("match not handed over: it stays until its end, as its clients reach no successor that takes it, or one is too old to move", "match", h.match.id)
 	case room.Desynced:
 		h.log.Warn("desync", "tick", e.Tick, "slot", e.Slot)
 	case room.Paused, room.Resumed:

@@ -148,7 +148,7 @@ func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) 
 		if old.conn != nil {
 			r.close(old.conn, wire.Replaced, "the player has connected again")
 		}
-		old.parted = true
+		old.replaced = true
 		r.withdrawCommands(old)
 		r.roster.vanish(old)
 	}

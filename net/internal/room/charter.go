@@ -15,7 +15,8 @@ import (
 
 // charter is what a successor must know of a room besides its ticks. Only servers of the fleet read
 // it, under a seal, so gob will do. That matches fields by name, which lets two releases share
-// a fleet: a field here or in Config may be added, but not renamed.
+// a fleet: a field here or in Config may be added, but not renamed. In an earlier release's charter
+// it is zero, and takes no default.
 type charter struct {
 	Rules              Config // without what is the server's own
 	Refereed, Rematch  bool
@@ -163,8 +164,7 @@ func (r *Room) rebuild(c *charter, pass *seal.Pass, ticks *wire.Journal, number 
 	return nil
 }
 
-// replay fills the log. A tick that no seal covers is only a client's word, so each is held to
-// what a room could have confirmed.
+// replay fills the log.
 func (r *Room) replay(ticks *wire.Journal) error {
 	l, first := &r.log, ticks.First+1
 	if first > l.origin+1 { // the oldest tick can serve only as the base of the next
@@ -189,10 +189,6 @@ func (r *Room) replay(ticks *wire.Journal) error {
 			e.commands = append(e.commands, &command{Command: wire.Command{ID: r.commands.lastID, Slot: c.Slot, Tick: tick, Data: c.Data}})
 		}
 		r.announceProfiles(e)
-		before := l.At(tick - 1).tick.Present
-		if len(e.commands) > 255 || t.Present != (before|t.Joined|t.Rejoined)&^(t.Left|t.Dropped) {
-			return fmt.Errorf("tick %d cannot follow the one before", tick)
-		}
 		l.seal(e, -1)
 	}
 	r.term.journal = *ticks

@@ -118,11 +118,12 @@ const (
 	Desynced
 	Repaired
 	Kicked
+	Stays // a hand-over has not come about
 )
 
 // String returns one lower-case word.
 func (k EventKind) String() string {
-	return [...]string{"joined", "left", "dropped", "rejoined", "paused", "resumed", "desynced", "repaired", "kicked"}[k]
+	return [...]string{"joined", "left", "dropped", "rejoined", "paused", "resumed", "desynced", "repaired", "kicked", "stays"}[k]
 }
 
 // Stats are a room's counters.

@@ -141,6 +141,7 @@ func (r *Room) end() {
 	if r.result.Outcome == wire.Completed && !r.lasting(r.result.Tick) {
 		r.result.Outcome, r.result.Reason = wire.Abandoned, noMajority
 	}
+	r.term.elsewhere = r.result.Reason == noMajority || r.result.Outcome != wire.Completed && !r.term.quorum.holds
 	// A replay must reach the tick that went wrong, whoever vouches for it.
 	last := r.result.Tick
 	if r.broken() {

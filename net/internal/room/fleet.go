@@ -45,6 +45,8 @@ type term struct {
 
 	quorum     quorum
 	handOverAt time.Duration // 0 unless the server is stopping
+	stays      bool          // the driver has been told that the hand-over has failed
+	elsewhere  bool          // the room has ended a match that may have gone on in another
 
 	// These are for a room that was rebuilt.
 	foundedAt time.Duration
@@ -103,6 +105,10 @@ func (r *Room) renew() {
 		return
 	}
 	_, leave := r.handingOver()
+	if t.handOverAt > 0 && !leave && !t.stays && r.underWay() {
+		t.stays = true
+		r.event(Event{Kind: Stays, Tick: r.log.newest(), Slot: -1})
+	}
 	leave = leave || !t.quorum.holds && r.awake-t.quorum.changedAt > doubtLimit
 	if t.serial > 0 && r.awake-t.sealedAt < renewEvery && r.roster.edition == t.quorum.roster && leave == t.pass.Leave {
 		return
@@ -142,9 +148,13 @@ func (r *Room) seated() (machines []*machine) {
 	return machines
 }
 
-// elects reports whether a machine has a say in where the match goes on.
+// elects reports whether a machine has a say in where the match goes on. One that cannot move
+// has too, or a few others could take the match from it.
 func (r *Room) elects(m *machine) bool {
-	return r.moves(m) && !m.vanished && m.playedBy(r.log.newest())
+	if q := &r.term.quorum; !q.established {
+		return slices.Contains(q.electorates[0].machines, m)
+	}
+	return !m.vanished && m.playedBy(r.log.newest())
 }
 
 // sendPass brings a connection's charter and pass up to date.
@@ -178,7 +188,7 @@ func (r *Room) anchorEvery() int64 { return wire.AnchorSeconds * int64(r.rate) }
 // checkPromise refuses a client that is bound to another room of this match.
 func (r *Room) checkPromise(h *wire.Hello) *wire.Error {
 	t := &r.term
-	if r.config.Fleet == nil || h.Term.Match != t.id || r.phase == wire.Ended {
+	if r.config.Fleet == nil || h.Term.Match != t.id || r.phase == wire.Ended && !t.elsewhere {
 		return nil
 	}
 	switch p, err := t.stamp.OpenPromise(h.Term.Promise); {

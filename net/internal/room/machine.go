@@ -24,7 +24,8 @@ type machine struct {
 	heardAt   time.Duration // its latest hello or datagram
 	excusedAt time.Duration // its silence until then was the room's doing
 	parted    bool          // it has gone of its own will, or has been told that it is out
-	vanished  bool          // that was more than Timeout ago
+	replaced  bool          // by another of the same player
+	vanished  bool          // it was last heard more than Timeout ago
 	hold      time.Duration // what is left of Hold, once it has vanished
 	gone      bool          // for good
 

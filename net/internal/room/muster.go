@@ -19,6 +19,10 @@ const (
 	straggling = 750 * time.Millisecond
 	// musterLimit bounds a client's stay in a muster. It gives up much sooner by itself.
 	musterLimit = 20 * time.Second
+	// maxComers bounds the players in a muster, and apart from them the spectators.
+	maxComers = 4 * match.MaxSlots
+	// maxOpened bounds the bundles that are expanded at once, since one pass will do for many.
+	maxOpened = 4
 )
 
 // muster is a room before it exists: the clients of a match whose server is lost, and what they
@@ -26,6 +30,7 @@ const (
 // stream. That holds every tick that the last room knew to be lasting.
 type muster struct {
 	members []*comer
+	opened  int // bundles that are being checked
 	changed bool
 	readyAt time.Duration // since when a majority has been here, or 0
 	status  wire.Muster
@@ -65,12 +70,16 @@ func (r *Room) enrol(link wire.Link, h *wire.Hello, a Admission) (*Conn, *wire.E
 	if err = cmp.Or(err, unpromised); err != nil {
 		return nil, wire.Errorf(wire.Denied, "%v", err)
 	}
+	alike := 0
 	for _, old := range u.members {
 		if old.hello.Secret.Matches(h.Secret) {
 			r.close(old.conn, wire.Replaced, wire.SameClient)
 		}
+		if old.hello.Spectate == h.Spectate {
+			alike++
+		}
 	}
-	if len(u.members) >= 4*match.MaxSlots+r.config.MaxSpectators {
+	if alike >= maxComers {
 		return nil, wire.Errorf(wire.Full, "too many clients wait for the match")
 	}
 	m := &comer{conn: r.newConn(&machine{watches: true}, link, h, a), hello: h, pass: pass, term: promise.Term}
@@ -107,7 +116,7 @@ func (r *Room) gatherMuster() {
 		return !m.conn.open()
 	})
 	for _, m := range u.members {
-		if q := m.request; q != nil && q.resolved(r.awake, musterLimit) {
+		if q := m.request; q != nil && q.resolved(r.awake, musterLimit) && u.opened < maxOpened {
 			m.request = nil
 			r.unbundle(m, q.data)
 		}
@@ -117,7 +126,7 @@ func (r *Room) gatherMuster() {
 		return
 	}
 	u.changed = false
-	best, ticks, status := u.majority()
+	leader, best, ticks, status := u.majority()
 	if status != u.status {
 		u.status = status
 		for _, m := range u.members {
@@ -131,6 +140,10 @@ func (r *Room) gatherMuster() {
 	u.readyAt = cmp.Or(u.readyAt, max(r.awake, 1))
 	electors := len(slices.DeleteFunc(slices.Clone(best.charter.Machines), func(m charterMachine) bool { return !m.Elects }))
 	if waited := r.awake - u.readyAt; status.Here == electors || waited > straggling && (!awaited || waited > 2*straggling) {
+		if err := best.charter.checkHearsay(best.pass.Tick, ticks); err != nil {
+			r.refuseTicks(leader, err) // the others may still be enough
+			return
+		}
 		r.found(best, ticks)
 	}
 }
@@ -140,8 +153,8 @@ func (r *Room) unbundle(m *comer, data []byte) {
 	if data == nil {
 		return
 	}
-	stamp := r.term.stamp
-	m.checking = true
+	u, stamp := r.muster, r.term.stamp
+	m.checking, u.opened = true, u.opened+1
 	var c *charter
 	var ticks *wire.Journal
 	var err error
@@ -158,24 +171,27 @@ func (r *Room) unbundle(m *comer, data []byte) {
 			c, err = openCharter(stamp, sealed)
 		}
 	}, func() {
-		m.checking = false
+		m.checking, u.opened = false, u.opened-1
 		if r.muster == nil {
 			return
 		}
 		if err != nil {
-			r.kick(m.conn, wire.Denied, "the client's ticks are refused: %v", err)
-			return
-		}
-		if slices.ContainsFunc(c.Machines, func(entry charterMachine) bool { return entry.Secret.Matches(m.hello.Secret) }) {
-			m.charter, m.ticks, r.muster.changed = c, ticks, true
+			r.refuseTicks(m, err)
+		} else if slices.ContainsFunc(c.Machines, func(entry charterMachine) bool { return entry.Secret.Matches(m.hello.Secret) }) {
+			m.charter, m.ticks, u.changed = c, ticks, true
 		}
 		r.gatherMuster()
 	})
 }
 
-// majority returns the longest stream on which enough of the members agree, and the one of those
-// who has the newest pass. If there is none, the status says how near it came.
-func (u *muster) majority() (best *comer, ticks *wire.Journal, status wire.Muster) {
+func (r *Room) refuseTicks(m *comer, why error) {
+	r.kick(m.conn, wire.Denied, "the client's ticks are refused: %v", why)
+}
+
+// majority returns the longest stream on which enough of the members agree, the one of those who
+// has its last tick, and the one who has the newest pass. If there is none, the status says how
+// near it came.
+func (u *muster) majority() (leader, best *comer, ticks *wire.Journal, status wire.Muster) {
 	carriers := slices.DeleteFunc(slices.Clone(u.members), func(m *comer) bool { return m.ticks == nil })
 	slices.SortStableFunc(carriers, func(a, b *comer) int { return cmp.Compare(b.ticks.End, a.ticks.End) })
 	for _, leader := range carriers {
@@ -195,11 +211,11 @@ func (u *muster) majority() (best *comer, ticks *wire.Journal, status wire.Muste
 		if here > status.Here || 2*here > electors {
 			status = wire.Muster{Here: here, Needed: electors/2 + 1}
 		}
-		if 2*here > electors && stream.End-stream.First > 1 {
-			return newest, stream, status
+		if 2*here > electors && stream.First < newest.pass.Tick { // later ticks are checked against that one
+			return leader, newest, stream, status
 		}
 	}
-	return nil, nil, status
+	return nil, nil, nil, status
 }
 
 // splice returns a leader's ticks with the older ones that others have, and the carriers whose

@@ -21,9 +21,11 @@ const (
 // Its invariants:
 //   - An electorate binds until at least half of it hold a later charter: any majority of it
 //     would then show a successor that one.
-//   - A machine that has parted will follow nobody, and so counts for the room.
+//   - A machine that has parted, or is too old to move, will follow nobody, and so counts for the room.
+//   - One whose player has started again may have founded a successor first, and so does not.
+//     But nobody plays on there once all the others count for the room.
 //   - A rebuilt room is established once it has heard more than half. Until then it confirms
-//     nothing and sends no world, as the machines that it gathered may have moved on.
+//     nothing, sends no world and keeps its electorate, as the machines that it gathered may have moved on.
 type quorum struct {
 	electorates []electorate // oldest first
 	established bool
@@ -47,23 +49,27 @@ func (e *electorate) count(is func(*machine) bool) (n int) {
 	return n
 }
 
+// backs reports whether so many pass a test that the others cannot go on elsewhere.
+func (e *electorate) backs(is func(*machine) bool) bool {
+	loyal := func(m *machine) bool { return m.parted || !m.features.Has(wire.Moves) || is(m) }
+	return 2*e.count(loyal) >= len(e.machines) || e.count(func(m *machine) bool { return m.replaced || loyal(m) }) == len(e.machines)
+}
+
 func (q *quorum) propose(edition int64, machines []*machine) {
 	if n := len(q.electorates); n == 0 || !slices.Equal(machines, q.electorates[n-1].machines) {
 		q.electorates = append(q.electorates, electorate{edition, machines})
 	}
 }
 
-// backs reports whether at least half of each electorate that binds pass a test, or have parted.
+// backs reports whether each electorate that binds does.
 func (q *quorum) backs(is func(*machine) bool) bool {
 	for i := len(q.electorates) - 2; i >= 0; i-- {
 		e, next := &q.electorates[i], q.electorates[i+1].edition
-		if 2*e.count(func(m *machine) bool { return m.parted || m.charter >= next }) >= len(e.machines) {
+		if e.backs(func(m *machine) bool { return m.charter >= next }) {
 			q.electorates = slices.Delete(q.electorates, i, i+1)
 		}
 	}
-	return !slices.ContainsFunc(q.electorates, func(e electorate) bool {
-		return 2*e.count(func(m *machine) bool { return m.parted || is(m) }) < len(e.machines)
-	})
+	return !slices.ContainsFunc(q.electorates, func(e electorate) bool { return !e.backs(is) })
 }
 
 // callRoll finds out whether the room has its quorum, and ends one that will not get it back.

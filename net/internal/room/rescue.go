@@ -36,7 +36,7 @@ func (r *Room) rescueAnchor(elapsed time.Duration) {
 		if m != nil {
 			s.asked, s.request = append(s.asked, m.conn), m.conn.requests.add(r.awake, r.config.MaxSnapshot)
 			m.conn.send(&wire.Request{ID: s.request.id, Tick: a.Tick})
-		} else if s.waited > rescueLimit || r.roster.findMachine(func(m *machine) bool { return r.elects(m) && !slices.Contains(s.asked, m.conn) }) == nil {
+		} else if s.waited > rescueLimit || r.roster.findMachine(func(m *machine) bool { return r.elects(m) && r.moves(m) && !slices.Contains(s.asked, m.conn) }) == nil {
 			r.rescued(nil, false)
 		}
 	case !s.request.resolved(r.awake, transferLimit):

@@ -32,6 +32,9 @@ type rig struct {
 type puppet struct {
 	*Conn
 	welcome   wire.Welcome
+	charter   wire.Charter
+	pass      wire.Pass
+	held      int64 // the edition of the charter that the room knows of
 	closed    *wire.Error
 	datagrams int
 	seq       uint16
@@ -55,8 +58,13 @@ func (p *puppet) Send(lane wire.Lane, b []byte) {
 	if err != nil {
 		panic(err)
 	}
-	if w, ok := m.(*wire.Welcome); ok {
-		p.welcome = *w
+	switch m := m.(type) {
+	case *wire.Welcome:
+		p.welcome = *m
+	case *wire.Charter:
+		p.charter = *m
+	case *wire.Pass:
+		p.pass = *m
 	}
 }
 
@@ -113,6 +121,10 @@ func (g *rig) run(beats int) {
 				b = wire.AppendRuns(b, g.inputs[:seats], 1, tick+1, tick+p.ahead, wire.Redundancy)
 			}
 			g.Datagram(g.time, p.Conn, b)
+			if p.held < p.charter.Edition {
+				p.held = p.charter.Edition
+				g.Message(g.time, p.Conn, wire.Control, codec.Encode(&wire.Holds{Edition: p.held}))
+			}
 			if p.checked < tick && !p.behind {
 				p.checked++
 				g.Message(g.time, p.Conn, wire.Control, codec.Encode(&wire.Checksums{First: p.checked, Sums: []uint64{uint64(p.checked)}}))

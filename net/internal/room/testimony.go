@@ -94,7 +94,7 @@ func (r *Room) hearWitnesses() (waiting bool) {
 }
 
 func (r *Room) summary() Summary {
-	s := Summary{Result: r.result, Match: r.term.id, Term: r.term.promise.Term, Elsewhere: r.result.Reason == noMajority, Basis: None}
+	s := Summary{Result: r.result, Match: r.term.id, Term: r.term.promise.Term, Elsewhere: r.term.elsewhere, Basis: None}
 	for _, stint := range r.roster.stints {
 		if p := *stint; p.Joined > 0 && p.Joined <= s.Tick {
 			if p.Left == 0 || p.Left > s.Tick {
