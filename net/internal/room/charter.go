@@ -6,6 +6,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
@@ -49,12 +50,12 @@ type charterSeat struct {
 	Profile match.Profile
 }
 
-func (c *charter) encode() []byte {
+func (c *charter) seal(stamp seal.Stamp) []byte {
 	var b bytes.Buffer
 	if err := gob.NewEncoder(&b).Encode(c); err != nil {
 		panic("room: a charter cannot be encoded: " + err.Error())
 	}
-	return b.Bytes()
+	return stamp.Seal(seal.OfCharter, b.Bytes())
 }
 
 func openCharter(stamp seal.Stamp, sealed []byte) (*charter, error) {
@@ -74,6 +75,10 @@ func (c Config) own(from Config) Config {
 	return c
 }
 
+// stintBudget is the bytes of a charter for players who have left. Without it, a room in which
+// many come and go would outgrow wire.MaxCharter.
+const stintBudget = 128 << 10
+
 // draft returns the room's charter as it is now.
 func (r *Room) draft(machines []*machine) *charter {
 	ro := &r.roster
@@ -86,9 +91,14 @@ func (r *Room) draft(machines []*machine) *charter {
 	for player, why := range r.banned {
 		c.Banned[player] = *why
 	}
-	for _, s := range ro.stints {
-		c.Stints = append(c.Stints, Stint{Slot: s.Slot, Player: s.Player, Joined: s.Joined, Left: s.Left, Reason: s.Reason, Dropped: s.Dropped})
+	spent := 0
+	for _, s := range slices.Backward(ro.stints) {
+		spent += len(s.Player) + len(s.Reason) + 32 // the rest is numbers
+		if s.Left == 0 || spent <= stintBudget {
+			c.Stints = append(c.Stints, Stint{Slot: s.Slot, Player: s.Player, Joined: s.Joined, Left: s.Left, Reason: s.Reason, Dropped: s.Dropped})
+		}
 	}
+	slices.Reverse(c.Stints)
 	for _, m := range machines {
 		entry := charterMachine{Secret: m.secret, Player: m.player, Features: m.features, Elects: r.elects(m)}
 		for _, s := range m.seats {

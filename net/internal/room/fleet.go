@@ -116,7 +116,7 @@ func (r *Room) renew() {
 	machines := r.seated()
 	c, successors := r.draft(machines), r.config.Fleet.Successors()
 	if !reflect.DeepEqual(c, t.charter) || !slices.Equal(successors, t.sealed.Successors) {
-		sealed := t.stamp.Seal(seal.OfCharter, c.encode())
+		sealed := c.seal(t.stamp)
 		if len(sealed) > wire.MaxCharter {
 			t.sealedAt, t.quorum.roster = r.awake, r.roster.edition
 			return // the passes run out, and the match stays here

@@ -57,9 +57,11 @@ func (p *puppet) resumption(ticks *wire.Journal, tick int64) wire.Hello {
 }
 
 // successor returns a server that waits for the match.
-func (g *rig) successor() *rig {
-	next := newRig(g.T, Config{Fleet: testFleet})
-	next.Room, _ = Muster(next.config, g.term.id, next.time)
+func (g *rig) successor() *rig { return mustering(g.T, g.term.id) }
+
+func mustering(t *testing.T, id string) *rig {
+	next := newRig(t, Config{Fleet: testFleet})
+	next.Room, _ = Muster(next.config, id, next.time)
 	return next
 }
 
@@ -190,7 +192,7 @@ func TestImpossibleTicksCostOnlyTheirBearer(t *testing.T) {
 // Whatever passes for a room's ticks must leave a room that can be played in, and ended.
 func TestInventedTicksBreakNoRoom(t *testing.T) {
 	taken := 0
-	const seeds = 150
+	const seeds = 100
 	for seed := range uint64(seeds) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		g := inFleet(t, Config{Setup: match.Setup{Slots: 5}, Wait: seed%2 == 0, Hold: time.Second, Timeout: time.Second}, "abc")

@@ -44,8 +44,8 @@ type Kind string
 
 // The kinds.
 const (
-	OfPromise Kind = "promise"
-	OfPass    Kind = "pass"
+	ofPromise Kind = "promise"
+	ofPass    Kind = "pass"
 	OfCharter Kind = "charter"
 )
 
@@ -54,14 +54,14 @@ func (s Stamp) Seal(kind Kind, plain []byte) []byte {
 	return s.aead.Seal(nil, nil, plain, []byte(kind))
 }
 
-// ErrForged is the error for anything that this fleet has not sealed.
-var ErrForged = errors.New("the pass is forged, or is of another fleet")
+// errForged is the error for anything that this fleet has not sealed.
+var errForged = errors.New("the pass is forged, or is of another fleet")
 
 // Open is the reverse of Seal.
 func (s Stamp) Open(kind Kind, sealed []byte) ([]byte, error) {
 	plain, err := s.aead.Open(nil, nil, sealed, []byte(kind))
 	if err != nil {
-		return nil, ErrForged
+		return nil, errForged
 	}
 	return plain, nil
 }
@@ -80,12 +80,12 @@ func (s Stamp) SealPromise(p Promise) []byte {
 	w.Int64(p.Term)
 	w.Uint64(p.Founder)
 	w.String(p.Room)
-	return s.Seal(OfPromise, w.Data())
+	return s.Seal(ofPromise, w.Data())
 }
 
 // OpenPromise is the reverse. Like OpenPass, it ignores what a later release has appended.
 func (s Stamp) OpenPromise(sealed []byte) (Promise, error) {
-	plain, err := s.Open(OfPromise, sealed)
+	plain, err := s.Open(ofPromise, sealed)
 	if err != nil {
 		return Promise{}, err
 	}
@@ -140,12 +140,12 @@ func (s Stamp) SealPass(p *Pass) []byte {
 			w.Int64(n)
 		}
 	}
-	return s.Seal(OfPass, w.Data())
+	return s.Seal(ofPass, w.Data())
 }
 
 // OpenPass is the reverse, and refuses a pass that has expired.
 func (s Stamp) OpenPass(sealed []byte, now time.Time) (*Pass, error) {
-	plain, err := s.Open(OfPass, sealed)
+	plain, err := s.Open(ofPass, sealed)
 	if err != nil {
 		return nil, err
 	}
