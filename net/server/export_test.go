@@ -1,6 +1,10 @@
 package server
 
-import "time"
+import (
+	"time"
+
+	"github.com/lockstep/lockstep/net/internal/wire"
+)
 
 // InRoom runs f as a room runs its own code, under its lock.
 func (s *Server) InRoom(name string, f func()) {
@@ -24,3 +28,15 @@ func (s *Server) ReadToken(token string) (Ticket, error) {
 
 // Publish does what the end of a match does with its result.
 func (s *Server) Publish(r Result) { s.publish(r) }
+
+// CutConnections ends those of a room as a network would.
+func (s *Server) CutConnections(name string) {
+	s.mu.Lock()
+	h := s.open(name)
+	s.mu.Unlock()
+	h.do(func() {
+		for c := range h.connections {
+			c.link.Close(wire.Timeout, "cut")
+		}
+	})
+}

@@ -98,11 +98,19 @@ func (h *host) fleet() *room.Fleet {
 	return &room.Fleet{Key: s.config.FleetKey, Room: h.name, Clock: time.Now, Successors: s.successors}
 }
 
-// note makes a host the one for a match.
-func (f *fleet) note(id string, h *host) {
+// noteMatch makes the host the one for its match, from the lobby on: the server does not know the
+// secrets that another gave out. It stays the one for the match before, whose end a client may
+// have missed. The caller holds h.mu.
+func (h *host) noteMatch() {
+	id, _ := h.machine.Match()
+	if id == h.noted[0] || len(h.server.config.FleetKey) == 0 {
+		return
+	}
+	f := &h.server.fleet
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.hosts[id] = h
+	delete(f.hosts, h.noted[1])
+	f.hosts[id], h.noted = h, [2]string{id, h.noted[0]}
 }
 
 func (f *fleet) forget(h *host) {

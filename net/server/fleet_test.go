@@ -18,6 +18,7 @@ import (
 	"github.com/lockstep/lockstep/net/internal/seal"
 	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/net/server"
+	"github.com/lockstep/lockstep/sim"
 )
 
 var fleetKey = bytes.Repeat([]byte("f"), 32)
@@ -72,6 +73,41 @@ func TestGameCanNameTheNextServer(t *testing.T) {
 	if term, _ := asked.Load(r.Match); term != int64(1) || a.Finish(client.Completed).Checksum != b.Finish(client.Completed).Checksum {
 		t.Errorf("for %s the game was asked of term %v", r.Match, term)
 	}
+}
+
+func TestAMovedRoomKeepsItsDataItsProfilesAndItsPlayersForARematch(t *testing.T) {
+	t.Parallel()
+	maps := sim.NewLoader(func(settings []byte) (uint64, uint64, error) { return uint64(len(settings)), 7, nil })
+	g := nettest.Game()
+	step := g.Step
+	g.Load, g.Init = maps.Load, func(w *nettest.World, m sim.Match) { w.Digest = maps.From(m.Data) + uint64(len(m.Profiles[0].Claimed)) }
+	g.Step = func(w *nettest.World, t *sim.Tick[nettest.Input]) { step(w, t); w.Digest += maps.From(t.Data) }
+	c := server.Config{FleetKey: fleetKey, Referees: []server.Referee{server.NewReferee(g)}}
+	next := nettest.Listen(t, c)
+	c.Successors, c.Room.Rematch = []string{next.URL()}, true
+	first := nettest.Listen(t, c)
+	p := must(client.Dial(t.Context(), first.URL(), g, client.Config{Room: "r", Lobby: true, Players: 1, Ticks: 60, Settings: []byte("bog"), Profiles: []string{"Ann"}}))
+	defer p.Close()
+	until := func(what string, is func(f client.Frame[nettest.World]) bool) {
+		succeed(t, updateUntil(t, p, what, is))
+	}
+	succeed(t, p.SetReady(true))
+	until("the start", func(client.Frame[nettest.World]) bool { return p.Stats().Confirmed > 0 })
+	p.Pause() // so that it cannot end first
+	until("the pause", func(f client.Frame[nettest.World]) bool { return f.Paused })
+	go first.Shutdown(t.Context())
+	until("the move", func(client.Frame[nettest.World]) bool { return p.Stats().Moves == 1 })
+	p.Resume()
+	until("the end", func(f client.Frame[nettest.World]) bool { return f.Over })
+	if r := next.Result(); r.Basis != server.BasisReferee || r.Outcome != server.Completed || len(r.Desyncs) > 0 || r.Checksum != p.Result().Checksum {
+		t.Errorf("the result is %+v", r)
+	}
+
+	succeed(t, p.Rematch())
+	until("the lobby", func(client.Frame[nettest.World]) bool { return p.Roster().Phase == client.InLobby })
+	before := p.Stats().Reconnects
+	next.CutConnections("r")
+	until("the seat", func(client.Frame[nettest.World]) bool { return p.Stats().Reconnects > before })
 }
 
 func TestFleetSettingsAreChecked(t *testing.T) {

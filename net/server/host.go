@@ -41,6 +41,7 @@ type host struct {
 	sent, received flow            // what they have not
 	draining       bool            // it keeps no place for a client who may come back for the result
 	match          *record         // the present one
+	noted          [2]string       // the ids by which the fleet finds it, the newer first
 	reported       <-chan struct{} // closed when the results so far are out
 }
 
@@ -158,6 +159,7 @@ func (h *host) do(f func()) {
 	if h.machine == nil || h.ended {
 		return
 	}
+	h.noteMatch()
 	if h.machine.Done() {
 		if h.match.moved = h.machine.Moved(); h.match.moved && h.match.started {
 			h.server.metrics.moves.WithLabelValues("out").Inc()
@@ -328,9 +330,6 @@ func (h *host) started() {
 	record.first, record.brought = m.First()
 	record.id, record.term = m.Match()
 	rules := m.Rules()
-	if rules.Fleet != nil {
-		h.server.fleet.note(record.id, h)
-	}
 	if record.term == 1 {
 		h.log.Info("match started", "game", rules.Game.Name, "version", rules.Game.Version, "slots", rules.Setup.Slots, "refereed", rules.Referee != nil)
 		return
