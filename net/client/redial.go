@@ -106,7 +106,11 @@ func (d *driver) redial(w *way) {
 	d.log.Debug("cannot resume yet", "address", w.address, "error", err)
 	if errors.Is(err, link.ErrWrongPin) {
 		d.do(func() {
-			d.machine.Refused(w.url, wire.Errorf(wire.Gone, "lost the server: another one now answers at its address"))
+			why := wire.Errorf(wire.Gone, "lost the server: another one now answers at its address")
+			if w != d.way {
+				why = wire.Errorf(wire.Gone, "the server at %s has another TLS key, or another fleet key", w.address)
+			}
+			d.machine.Refused(w.url, why)
 		})
 	}
 }
