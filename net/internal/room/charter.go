@@ -237,7 +237,9 @@ func (r *Room) reseat(c *charter, pass *seal.Pass) {
 	for i := range ro.seats {
 		switch s := &ro.seats[i]; {
 		case s.machine == nil:
-			ro.departed |= ro.joined &^ ro.kept & s.bit() // it came after the seal
+			if ro.joined&^ro.kept&^ro.departed&s.bit() != 0 { // it came after the seal
+				ro.departed, ro.cast[i].Reason = ro.departed|s.bit(), "the player had only just come when the server was lost"
+			}
 			ro.identify(s, match.Profile{}, ro.savedTag(s))
 		case ro.present&^ro.departed&s.bit() != 0 && s.since > 0:
 			s.state = wire.Playing

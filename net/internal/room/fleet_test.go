@@ -277,3 +277,14 @@ func TestTheDriverHearsOfAHandOverThatFails(t *testing.T) {
 		}
 	}
 }
+
+func TestAPlayerOfWhomNoSealKnowsLeavesWithAReason(t *testing.T) {
+	g := inFleet(t, Config{Setup: match.Setup{Slots: 2}}, "a")
+	next := g.successor()
+	next.receive(g.puppets[0], g.invent(1, func(t *match.Tick) { t.Present, t.Joined = 0b11, 0b10 }))
+	next.run(10)
+	next.Close(next.time, wire.Shutdown, "")
+	if p := next.summary().Players; len(p) != 2 || p[1].Left != p[1].Joined+1 || !strings.Contains(p[1].Reason, "the server was lost") {
+		t.Errorf("the players are %+v", p)
+	}
+}

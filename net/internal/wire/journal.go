@@ -76,12 +76,12 @@ func (j *Journal) Add(t *match.Tick) {
 	match.PackProfiles(&j.w, t.Profiles)
 	if packed := j.w.Data(); !j.Has(t.Number) || string(j.At(t.Number).Packed) != string(packed) {
 		j.End = t.Number
-		j.AddPacked(packed)
+		j.addPacked(packed)
 	}
 }
 
-// AddPacked copies in the next tick.
-func (j *Journal) AddPacked(packed []byte) {
+// addPacked copies in the next tick.
+func (j *Journal) addPacked(packed []byte) {
 	j.buf = append(append(j.buf[:0], j.At(j.Newest()).Chain[:]...), packed...)
 	page := j.Push()
 	page.Packed, page.Chain = append(page.Packed[:0], packed...), sha256.Sum256(j.buf)

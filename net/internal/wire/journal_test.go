@@ -59,7 +59,7 @@ func TestABundleCarriesTheTicksThatWereKept(t *testing.T) {
 	if err := got.Unpack(&tick, 3, Shape{Slots: 1, InputSize: 1}); err != nil || tick.Inputs[0] != 3 {
 		t.Errorf("tick 3 is %+v, %v", tick, err)
 	}
-	if got.AddPacked(got.At(4).Packed); got.Unpack(&tick, 5, Shape{Slots: 1, InputSize: 1}) == nil {
+	if got.addPacked(got.At(4).Packed); got.Unpack(&tick, 5, Shape{Slots: 1, InputSize: 1}) == nil {
 		t.Error("tick 4 passes for tick 5")
 	}
 	for i := range bundle {

@@ -151,7 +151,7 @@ func ParseBundle(b []byte) (charter []byte, j *Journal, err error) {
 	chain.unpack(r)
 	j.Restart(first, chain)
 	for n := r.Array("ticks", maxBundled); n > 0 && r.Err() == nil; n-- {
-		j.AddPacked(r.Bytes("tick", len(b)))
+		j.addPacked(r.Bytes("tick", len(b)))
 	}
 	return charter, j, r.End()
 }
