@@ -85,9 +85,17 @@ type agent struct {
 // spot is a cell of a grid, stored small.
 type spot struct{ X, Y int16 }
 
+// nowhere is the target of an agent that has none.
+var nowhere = spot{-1, -1}
+
 func spotOf(c Cell) spot { return spot{int16(c.X), int16(c.Y)} }
 
 func (s spot) cell() atlas.Cell { return atlas.Cell{X: int32(s.X), Y: int32(s.Y)} }
+
+// placed reports whether a has settled, or holds where it had.
+func (a *agent) placed() bool {
+	return a.status.settled() || a.status == Holding && a.target != nowhere
+}
 
 // size returns the side of the square whose paths a takes.
 func (a *agent) size() int32 { return (2*a.radius + steer.One - 1) / steer.One }

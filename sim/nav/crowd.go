@@ -70,7 +70,7 @@ func (c *Crowd) Agent(e ecs.Entity) (Agent, bool) {
 // share a flow field if there are enough of them, and settle around the goal.
 //
 // Repeating the order of an agent that is on its way changes nothing, and moving
-// its goal within a cell costs no search.
+// its goal within a cell costs no search. A coordinate below 0 is taken as 0.
 func (c *Crowd) MoveTo(e ecs.Entity, goal fixed.Vector2) bool {
 	return c.edit(e, func(a agent) agent {
 		to := pointOf(goal)
@@ -89,7 +89,12 @@ func (c *Crowd) Stop(e ecs.Entity) bool {
 
 // Hold makes e stand its ground until its next order, as a unit that fights does.
 func (c *Crowd) Hold(e ecs.Entity) bool {
-	return c.edit(e, func(a agent) agent { return a.halted(Holding) })
+	return c.edit(e, func(a agent) agent {
+		if !a.placed() {
+			a.target = nowhere
+		}
+		return a.halted(Holding)
+	})
 }
 
 func (a agent) halted(s Status) agent {

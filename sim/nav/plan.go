@@ -86,7 +86,7 @@ func (s *stepper) search(row int, here atlas.Cell) bool {
 			*a = a.halted(Unreachable)
 			return true
 		}
-		a.target = spot{-1, -1}
+		a.target = nowhere
 		s.aim(row, spotOf(Cell(room)), 0)
 		return true
 	}

@@ -44,8 +44,8 @@ type stepper struct {
 	caught []bool  // by row: whether it is in a wall, with no room anywhere
 	bodies []steer.Body
 	solver steer.Solver
-	// taken is, for each group, the sum of the squared radii of those who have settled.
-	taken map[atlas.Cell]int64
+	// taken is, for each gathering, the sum of the squared radii of those who are placed.
+	taken map[gathering]int64
 	planner
 }
 
@@ -70,7 +70,7 @@ func (t *tick) entity(row int) ecs.Entity { return t.crowd.agents.OwnerAt(row) }
 // load copies the agents, and gets them out of any new walls.
 func (s *stepper) load() {
 	if s.taken == nil {
-		s.taken = map[atlas.Cell]int64{}
+		s.taken = map[gathering]int64{}
 	}
 	clear(s.taken)
 	s.agents, s.caught = s.agents[:0], s.caught[:0]
@@ -78,8 +78,8 @@ func (s *stepper) load() {
 		s.agents = append(s.agents, s.crowd.agents.ValueAt(row))
 		a := &s.agents[row]
 		s.caught = append(s.caught, !s.walls.Clear(a.position, a.radius) && !s.eject(row))
-		if a.status.settled() {
-			s.taken[steer.CellAt(a.goal)] += int64(a.radius) * int64(a.radius)
+		if a.placed() {
+			s.taken[a.gathering()] += int64(a.radius) * int64(a.radius)
 		}
 	}
 }
@@ -123,8 +123,8 @@ func (s *stepper) body(row int) steer.Body {
 	a := &s.agents[row]
 	b := steer.Body{
 		At: a.position, Velocity: a.moved, Radius: a.radius,
-		Stride: min(a.speed/s.rate, maxStride), Goal: a.goal, Side: a.side,
-		Passing: a.passing, Leeway: a.leeway, Swerve: a.swerve,
+		Stride: min(a.speed/s.rate, maxStride), Goal: a.goal, End: a.middle(a.target.cell()), Placed: a.placed(),
+		Side: a.side, Passing: a.passing, Leeway: a.leeway, Swerve: a.swerve,
 	}
 	switch {
 	case a.status == Holding || a.speed == 0 || s.caught[row]:

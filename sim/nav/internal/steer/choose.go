@@ -58,7 +58,8 @@ func (s *Solver) pass(a, b *mover, p *pair) (lead int32) {
 // meet is for a walker and a body that stands.
 func (s *Solver) meet(walker, other *mover, normal Point, gap int32) (lead int32) {
 	touch, against := walker.Radius+other.Radius, gap < walker.Radius/4
-	ofGroup := other.Role != Idle && CellAt(other.Goal) == CellAt(walker.Goal)
+	// One that stopped on the way, or could not get as far, does not mark the end.
+	ofGroup := other.Placed && CellAt(other.Goal) == CellAt(walker.Goal) && other.End.Sub(walker.End).Within(2*touch+One)
 	walker.MetGroup = walker.MetGroup || against && ofGroup
 	switch ahead := walker.Heading.dot(normal); {
 	case other.Role == Fixed:

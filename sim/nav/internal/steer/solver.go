@@ -28,7 +28,9 @@ type Body struct {
 	Radius       int32
 	Stride       int32 // the furthest that it walks in a tick
 	Goal         Point // those with a goal in one cell are a group
+	End          Point // where its way to the goal ends
 	Role         Role
+	Placed       bool // it has come to that end, or as near as there was room
 
 	// The rest is for a walker.
 	Last    bool // its wish takes it to the end of its way
@@ -44,7 +46,7 @@ type Body struct {
 	Left    uint32 // the cost of the rest of its way
 
 	// These are set by the tick.
-	MetGroup   bool // it is up against one of its group that has stopped
+	MetGroup   bool // it is up against one of its group that is placed
 	MetHolder  bool // it is up against a fixed body that stands on its goal
 	Unhindered bool // it went straight on, at nearly full speed
 }
