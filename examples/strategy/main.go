@@ -16,6 +16,7 @@ import (
 type options struct {
 	ticks               int64
 	army                int
+	speed               float64
 	load, save, picture string
 }
 
@@ -23,6 +24,7 @@ func main() {
 	var o options
 	flag.Int64Var(&o.ticks, "ticks", 15*tickRate, "ticks to play, at 15 a second")
 	flag.IntVar(&o.army, "army", 250, "soldiers in each army of a new match, up to 1250")
+	flag.Float64Var(&o.speed, "speed", 1, "play this many times as fast, from 0.25 to 4")
 	flag.StringVar(&o.load, "load", "", "go on with the match that was saved in `FILE`")
 	flag.StringVar(&o.save, "save", "", "save the last tick in `FILE`")
 	flag.StringVar(&o.picture, "picture", "", "draw the last tick in `FILE`, as a PNG")

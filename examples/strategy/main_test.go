@@ -48,8 +48,8 @@ func TestEightPlayersEndOnOneWorldAndGoOnFromItsSave(t *testing.T) {
 	}
 	t.Parallel()
 	save, picture := filepath.Join(t.TempDir(), "battle.save"), filepath.Join(t.TempDir(), "battle.png")
-	wantOneWorld(t, options{ticks: 90, army: 20, save: save}, 0, 90)
-	wantOneWorld(t, options{ticks: 60, army: 1, load: save, picture: picture}, 90, 150)
+	wantOneWorld(t, options{ticks: 105, speed: 4, army: 20, save: save}, 0, 105)
+	wantOneWorld(t, options{ticks: 105, speed: 4, army: 1, load: save, picture: picture}, 105, 210)
 
 	file, _ := os.ReadFile(picture)
 	img, err := png.Decode(bytes.NewReader(file))

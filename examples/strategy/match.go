@@ -35,7 +35,7 @@ func run(ctx context.Context, out io.Writer, o options) error {
 	}
 	srv, err := server.Listen(server.Config{
 		Address: "127.0.0.1:0",
-		Room:    server.RoomConfig{Players: players - 1, Slots: players, Policy: server.Wait, AllowSaves: true},
+		Room:    server.RoomConfig{Players: players - 1, Slots: players, Policy: server.Wait, AllowSaves: true, Speed: o.speed},
 	})
 	if err != nil {
 		return err
