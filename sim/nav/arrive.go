@@ -52,17 +52,6 @@ func (a *agent) covers(at, c atlas.Cell) bool {
 	return uint32(c.X-at.X+(size-1)/2) < uint32(size) && uint32(c.Y-at.Y+(size-1)/2) < uint32(size)
 }
 
-// gathering names those of a group who settle at its goal, or those who cannot get
-// near it and so take up no room there.
-type gathering struct {
-	goal  atlas.Cell
-	short bool
-}
-
-func (a *agent) gathering() gathering {
-	return gathering{steer.CellAt(a.goal), !a.middle(a.target.cell()).Sub(a.goal).Within(2 * maxRadius)}
-}
-
 // hasArrived reports whether a is at the end of its way, or is up against those who
 // stand there and within the disc that its group needs. That disc grows while the
 // agent gets no closer, since walls and strangers may take up any part of it.
@@ -75,8 +64,7 @@ func (s *stepper) hasArrived(a *agent, b *steer.Body) bool {
 	if !b.MetGroup {
 		return false
 	}
-	// Discs that gather by themselves cover about 2/3 of the ground.
-	room := int64(steer.Root(s.taken[a.gathering()]*3/2)) + int64(a.radius)
+	room := int64(s.gatherings[s.gatheringOf(a)].radius()) + int64(a.radius)
 	room += int64(a.speed) * int64(a.waited) / int64(4*s.rate)
 	return a.middle(a.target.cell()).Sub(a.position).Within(int32(min(room, 2*maxPlace)))
 }

@@ -89,3 +89,35 @@ func TestSizesSettleTogetherAtAGoalInACorner(t *testing.T) {
 		}
 	}
 }
+
+// An army that stopped where it met its van would pile up toward the door, and plug it.
+func TestALargeArmyMovesUpToStandAroundItsGoal(t *testing.T) {
+	long(t)
+	s := navscene.New(90, 44)
+	s.Fill(30, 0, 2, 44, true)
+	s.Fill(30, 18, 2, 8, false)
+	goal := at(60, 22)
+	s.Send(goal, s.Block(2, 7, 26, 800)...)
+	play(t, s, 60)
+	var x float64
+	for _, e := range s.Agents {
+		x += s.Agent(e).Position.X.Float64() / 800
+	}
+	if x < 55 {
+		t.Errorf("the middle of the army is at %.1f, and its goal at 60", x)
+	}
+	want(t, s, nav.Arrived, goal, 25, s.Agents...) // the door is 28 away
+}
+
+// The middle of a group on two banks is no reason to move up.
+func TestAGroupOnTwoBanksStaysAtTheWater(t *testing.T) {
+	s := navscene.New(120, 30)
+	s.Fill(50, 0, 20, 30, true)
+	s.Send(at(60, 15), s.Block(40, 10, 8, 80)...)
+	play(t, s, 20)
+	late := s.Block(85, 10, 12, 120)
+	s.Send(at(60, 15), late...)
+	play(t, s, 30)
+	want(t, s, nav.Unreachable, at(70.5, 15.5), 14, late...)
+	want(t, s, nav.Unreachable, at(49.5, 15.5), 10, s.Agents[:80]...)
+}

@@ -27,6 +27,7 @@ func (c *Crowd) Step(g *Grid, space *transform.Space2, tickRate int) {
 	s.walls = steer.Walls{Layer: s.layer(1)}
 	s.load()
 	s.plan()
+	s.gather()
 	s.bodies = s.bodies[:0]
 	for row := range s.agents {
 		s.bodies = append(s.bodies, s.body(row))
@@ -44,8 +45,7 @@ type stepper struct {
 	caught []bool  // by row: whether it is in a wall, with no room anywhere
 	bodies []steer.Body
 	solver steer.Solver
-	// taken is, for each gathering, the sum of the squared radii of those who are placed.
-	taken map[gathering]int64
+	gatherer
 	planner
 }
 
@@ -69,18 +69,11 @@ func (t *tick) entity(row int) ecs.Entity { return t.crowd.agents.OwnerAt(row) }
 
 // load copies the agents, and gets them out of any new walls.
 func (s *stepper) load() {
-	if s.taken == nil {
-		s.taken = map[gathering]int64{}
-	}
-	clear(s.taken)
 	s.agents, s.caught = s.agents[:0], s.caught[:0]
 	for row := range s.crowd.agents.Len() {
 		s.agents = append(s.agents, s.crowd.agents.ValueAt(row))
 		a := &s.agents[row]
 		s.caught = append(s.caught, !s.walls.Clear(a.position, a.radius) && !s.eject(row))
-		if a.placed() {
-			s.taken[a.gathering()] += int64(a.radius) * int64(a.radius)
-		}
 	}
 }
 
@@ -123,8 +116,12 @@ func (s *stepper) body(row int) steer.Body {
 	a := &s.agents[row]
 	b := steer.Body{
 		At: a.position, Velocity: a.moved, Radius: a.radius,
-		Stride: min(a.speed/s.rate, maxStride), Goal: a.goal, End: a.middle(a.target.cell()), Placed: a.placed(),
+		Stride: min(a.speed/s.rate, maxStride), Goal: a.goal, End: a.middle(a.target.cell()),
 		Side: a.side, Passing: a.passing, Leeway: a.leeway, Swerve: a.swerve,
+	}
+	if a.placed() {
+		b.Gathering = s.gatheringOf(a)
+		b.Drift = s.gatherings[b.Gathering].drift
 	}
 	switch {
 	case a.status == Holding || a.speed == 0 || s.caught[row]:

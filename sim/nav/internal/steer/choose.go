@@ -4,6 +4,8 @@ package steer
 // to the other.
 func (s *Solver) notice() {
 	s.obstacles = s.obstacles[:0]
+	s.pressed = resize(s.pressed, len(s.bodies)+1)
+	clear(s.pressed)
 	for i := range s.pairs {
 		p := &s.pairs[i]
 		a, b := &s.bodies[p.a], &s.bodies[p.b]
@@ -18,6 +20,11 @@ func (s *Solver) notice() {
 			p.lead = s.meet(a, b, p.normal, p.gap)
 		case b.Role == Walking:
 			p.lead = -s.meet(b, a, p.normal.neg(), p.gap)
+		case a.Role == Settled && b.Role == Settled && a.Drift != (Point{}) && a.Drift == b.Drift:
+			p.lead = 1 // the one in front, as in a queue
+			if a.Drift.dot(p.normal) > 0 {
+				p.lead = -1
+			}
 		}
 	}
 }
@@ -46,7 +53,7 @@ func (s *Solver) pass(a, b *mover, p *pair) (lead int32) {
 		if closing.cross(p.normal) > ahead {
 			side = -1
 		}
-		aside := p.normal.turned(side).scale(ahead / 2)
+		aside := p.normal.turned(side).Scale(ahead / 2)
 		a.nudge, b.nudge = a.nudge.Add(aside), b.nudge.Sub(aside)
 	}
 	if a.Radius > b.Radius || a.Radius == b.Radius && a.Left <= b.Left {
@@ -59,8 +66,10 @@ func (s *Solver) pass(a, b *mover, p *pair) (lead int32) {
 func (s *Solver) meet(walker, other *mover, normal Point, gap int32) (lead int32) {
 	touch, against := walker.Radius+other.Radius, gap < walker.Radius/4
 	// One that stopped on the way, or could not get as far, does not mark the end.
-	ofGroup := other.Placed && CellAt(other.Goal) == CellAt(walker.Goal) && other.End.Sub(walker.End).Within(2*touch+One)
-	walker.MetGroup = walker.MetGroup || against && ofGroup
+	ofGroup := other.Gathering != 0 && CellAt(other.Goal) == CellAt(walker.Goal) && other.End.Sub(walker.End).Within(2*touch+One)
+	if against && ofGroup {
+		walker.MetGroup, s.pressed[other.Gathering] = true, true
+	}
 	switch ahead := walker.Heading.dot(normal); {
 	case other.Role == Fixed:
 		s.obstacles = append(s.obstacles, obstacle{normal, gap, touch, walker.obstacles})
@@ -73,7 +82,7 @@ func (s *Solver) meet(walker, other *mover, normal Point, gap int32) (lead int32
 			return -1 // there is no more room, so it stops pushing
 		}
 	case ahead > 0 && mul(abs(walker.Heading.cross(normal)), gap+touch) < touch:
-		other.nudge = other.nudge.Add(walker.Heading.turned(sideOf(walker.Heading, normal)).scale(ahead / 2))
+		other.nudge = other.nudge.Add(walker.Heading.turned(sideOf(walker.Heading, normal)).Scale(ahead / 2))
 	}
 	return 1
 }
@@ -91,16 +100,19 @@ func (s *Solver) choose(b *mover) {
 	if b.Role == Walking {
 		s.chooseWalk(b)
 	} else {
-		b.step = b.nudge.limit(One).scale(b.Stride)
+		if s.pressed[b.Gathering] {
+			b.nudge = b.nudge.Add(b.Drift)
+		}
+		b.step = b.nudge.limit(One).Scale(b.Stride)
 	}
 	if b.squeeze > squeezed {
-		b.step = b.step.scale(max((pinned-b.squeeze)*(One/(pinned-squeezed)), One/8))
+		b.step = b.step.Scale(max((pinned-b.squeeze)*(One/(pinned-squeezed)), One/8))
 	}
 }
 
 func (s *Solver) chooseWalk(b *mover) {
 	if b.Swerve != 0 && !b.Last {
-		b.Heading, _ = b.Heading.Add(b.Heading.turned(1).scale(int32(b.Swerve) * (One / FullSwerve))).Split()
+		b.Heading, _ = b.Heading.Add(b.Heading.turned(1).Scale(int32(b.Swerve) * (One / FullSwerve))).Split()
 	}
 	heading := b.Heading
 	if b.obstacles == 0 {
@@ -108,7 +120,7 @@ func (s *Solver) chooseWalk(b *mover) {
 	} else {
 		heading = s.detour(b)
 	}
-	b.step = heading.scale(b.Wish)
+	b.step = heading.Scale(b.Wish)
 	if !b.Last {
 		// A change of velocity takes a twelfth of a second. In a queue it takes longer,
 		// which calms the queue.
@@ -116,13 +128,13 @@ func (s *Solver) chooseWalk(b *mover) {
 		if b.Patient && b.crowded {
 			agility /= 4
 		}
-		wish := b.step.Add(b.nudge.limit(One).scale(b.Wish))
-		b.step = wish.Add(b.Velocity.Sub(wish).scale(One - agility))
+		wish := b.step.Add(b.nudge.limit(One).Scale(b.Wish))
+		b.step = wish.Add(b.Velocity.Sub(wish).Scale(One - agility))
 	}
 	for i := b.obstacles; i != 0; i = s.obstacles[i-1].next {
 		o := &s.obstacles[i-1]
 		if over := b.step.dot(o.normal) - max(o.gap, 0); over > 0 {
-			b.step = b.step.Sub(o.normal.scale(over))
+			b.step = b.step.Sub(o.normal.Scale(over))
 		}
 	}
 }

@@ -34,21 +34,21 @@ func (s *Solver) giveWay() {
 			limit := lean(first, second)
 			room := gap + int32(int64(first.Stride/2)*int64(max(0, min(limit+p.gap, limit)))/int64(limit))
 			if ours > room {
-				first.step, ours = first.step.Sub(normal.scale(ours-room)), room
+				first.step, ours = first.step.Sub(normal.Scale(ours-room)), room
 			}
 		}
 		short := ours - gap - theirs
 		if short <= 0 {
 			continue
 		}
-		second.step = second.step.Add(normal.scale(short))
+		second.step = second.step.Add(normal.Scale(short))
 		if ours > 0 && second.Heading.dot(normal) <= 0 {
 			// Who is pushed back also gets out of the way, or it would be carried along.
 			side := sideOf(first.step, normal)
 			if second.Role == Walking && first.step.cross(normal) < ours/2 {
 				side = -1 // which is side 1 for it
 			}
-			second.step = second.step.Add(normal.turned(side).scale(min(ours, short)))
+			second.step = second.step.Add(normal.turned(side).Scale(min(ours, short)))
 		}
 	}
 }
@@ -94,7 +94,7 @@ func (s *Solver) separate() {
 		default:
 			share = max(0, min(share-p.lead*max(0, min(depth, 2*lean(a, b)-depth))/2, depth))
 		}
-		a.next, b.next = a.next.Sub(normal.scale(share)), b.next.Add(normal.scale(depth-share))
+		a.next, b.next = a.next.Sub(normal.Scale(share)), b.next.Add(normal.Scale(depth-share))
 	}
 }
 
@@ -109,7 +109,7 @@ func (s *Solver) relieve(eighths int32, rounds int) {
 			way, least := b.next.Sub(a.next), a.Radius+b.Radius-min(a.Radius, b.Radius)*eighths/8
 			if way.Within(least) {
 				normal, distance := way.Split()
-				push := normal.scale(min(least-distance, a.Radius, b.Radius) / 2)
+				push := normal.Scale(min(least-distance, a.Radius, b.Radius) / 2)
 				s.shove(a, push.neg())
 				s.shove(b, push)
 				moved = true
@@ -137,7 +137,7 @@ func (s *Solver) shake(tick uint32) {
 		radius := min(a.Radius, b.Radius)
 		if deep := radius * 7 / 16; p.gap < -deep && b.next.Sub(a.next).Within(a.Radius+b.Radius-deep) {
 			side := sideOf(p.normal, apart(p.a+int32(tick), p.b))
-			knock := p.normal.scale(radius / 4).Add(p.normal.turned(side).scale(radius))
+			knock := p.normal.Scale(radius / 4).Add(p.normal.turned(side).Scale(radius))
 			s.shove(a, knock.neg())
 			s.shove(b, knock)
 		}

@@ -46,9 +46,9 @@ func (s *Solver) blocker(b *mover, heading Point) *obstacle {
 func (s *Solver) skirt(b *mover, o *obstacle, side int32) (Point, bool) {
 	for range 6 {
 		sin := int32(int64(o.touch) * One / int64(o.touch+max(o.gap, 0)))
-		heading := o.normal.scale(Root(square(One) - square(sin))).Add(o.normal.turned(side).scale(sin))
+		heading := o.normal.Scale(Root(square(One) - square(sin))).Add(o.normal.turned(side).Scale(sin))
 		if o = s.blocker(b, heading); o == nil {
-			return heading, s.walls.Clear(b.At.Add(heading.scale(b.Radius)), b.Radius*3/4)
+			return heading, s.walls.Clear(b.At.Add(heading.Scale(b.Radius)), b.Radius*3/4)
 		}
 	}
 	return Point{}, false

@@ -25,7 +25,8 @@ func (p Point) turned(side int32) Point { return Point{-p.Y * side, p.X * side} 
 
 func mul(a, b int32) int32 { return int32(int64(a) * int64(b) / One) }
 
-func (p Point) scale(s int32) Point { return Point{mul(p.X, s), mul(p.Y, s)} }
+// Scale returns p times s, of which [One] is 1.
+func (p Point) Scale(s int32) Point { return Point{mul(p.X, s), mul(p.Y, s)} }
 
 func (p Point) dot(q Point) int32 {
 	return int32((int64(p.X)*int64(q.X) + int64(p.Y)*int64(q.Y)) / One)
@@ -59,7 +60,7 @@ func (p Point) Split() (unit Point, length int32) {
 
 // Veer returns the unit vector p, plus the part of q that is across it, as a unit vector.
 func (p Point) Veer(q Point) Point {
-	unit, _ := p.Add(p.turned(1).scale(p.cross(q))).Split()
+	unit, _ := p.Add(p.turned(1).Scale(p.cross(q))).Split()
 	return unit
 }
 
@@ -69,7 +70,7 @@ func (p Point) limit(length int32) Point {
 		return p
 	}
 	unit, _ := p.Split()
-	return unit.scale(length)
+	return unit.Scale(length)
 }
 
 func abs(x int32) int32 { return max(x, -x) }

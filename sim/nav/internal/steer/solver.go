@@ -29,8 +29,13 @@ type Body struct {
 	Stride       int32 // the furthest that it walks in a tick
 	Goal         Point // those with a goal in one cell are a group
 	End          Point // where its way to the goal ends
-	Role         Role
-	Placed       bool // it has come to that end, or as near as there was room
+	// Gathering is 0 until it has come to that end, or as near as there was room. It
+	// is then a number that those around it share, and at most the number of bodies.
+	Gathering int32
+	// Drift is the share of its stride that it moves up by, while a walker presses on
+	// its gathering.
+	Drift Point
+	Role  Role
 
 	// The rest is for a walker.
 	Last    bool // its wish takes it to the end of its way
@@ -46,7 +51,7 @@ type Body struct {
 	Left    uint32 // the cost of the rest of its way
 
 	// These are set by the tick.
-	MetGroup   bool // it is up against one of its group that is placed
+	MetGroup   bool // it is up against a gathering of its group
 	MetHolder  bool // it is up against a fixed body that stands on its goal
 	Unhindered bool // it went straight on, at nearly full speed
 }
@@ -74,6 +79,7 @@ type Solver struct {
 	pairs       []pair
 	deep        []int32 // the pairs that overlap by more than a lean
 	obstacles   []obstacle
+	pressed     []bool // by gathering
 }
 
 // Step moves the bodies, which are clear of the walls unless they are fixed. There

@@ -57,7 +57,7 @@ func (w Walls) Free(p Point, radius int32) (Point, bool) {
 		if distance == 0 {
 			return p, false
 		}
-		p = p.Add(normal.scale(radius - distance))
+		p = p.Add(normal.Scale(radius - distance))
 	}
 	return p, w.Clear(p, radius)
 }
