@@ -17,11 +17,11 @@ type crossing struct {
 }
 
 // cross returns zeros if the map has no room for so many.
-func (m *gridMap) cross(agents int) crossing {
+func (m *gridMap) cross(agents, armies int) crossing {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	s := navscene.New(0, 0)
 	sim.Copy(&s.World, &m.world)
-	c, err := navscene.Cross(s, agents, 8)
+	c, err := navscene.Cross(s, agents, armies)
 	if err != nil {
 		return crossing{}
 	}
@@ -42,10 +42,14 @@ func (m *gridMap) cross(agents int) crossing {
 }
 
 func crowdFigures(m *gridMap) []Figure {
-	many := sync.OnceValue(func() crossing { return m.cross(10_000) })
-	few := sync.OnceValue(func() crossing { return m.cross(1_000) })
+	return append(crossingFigures(m, "eight armies", 8), crossingFigures(m, "one army", 1)...)
+}
+
+func crossingFigures(m *gridMap, scene string, armies int) []Figure {
+	many := sync.OnceValue(func() crossing { return m.cross(10_000, armies) })
+	few := sync.OnceValue(func() crossing { return m.cross(1_000, armies) })
 	figure := func(name, unit string, value func() float64) Figure {
-		return Figure{Name: "crowd/" + m.name + "/" + name, Unit: unit, Measure: func(Timer) float64 { return value() }}
+		return Figure{Name: "crowd/" + m.name + "/" + scene + "/" + name, Unit: unit, Measure: func(Timer) float64 { return value() }}
 	}
 	return []Figure{
 		figure("arrive on time", "of 10,000", func() float64 { return many().onTime }),
