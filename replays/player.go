@@ -17,7 +17,7 @@ import (
 type Player[W any, I comparable] struct {
 	player *playback.Player
 	codec  *bind.Codec[I]
-	inputs sim.Tick[I]
+	inputs *sim.Tick[I] // a pointer, so that a Player stays comparable
 	// Until the player has a budget it keeps no worlds, since most only play forwards.
 	budgeted bool
 }
@@ -39,7 +39,7 @@ func NewPlayer[W any, I comparable](f *File, g sim.Game[W, I]) (*Player[W, I], e
 
 func typedPlayer[W any, I comparable](p *playback.Player) *Player[W, I] {
 	codec, _ := bind.NewCodec[I]() // the game was validated
-	return &Player[W, I]{player: p, codec: codec}
+	return &Player[W, I]{player: p, codec: codec, inputs: new(sim.Tick[I])}
 }
 
 // SetKeepBytes bounds the memory of the worlds that the player keeps in order to go
@@ -84,9 +84,9 @@ func (p *Player[W, I]) Inputs() *sim.Tick[I] {
 	if played == nil {
 		return nil
 	}
-	p.codec.Tick(&p.inputs, played, setup.Slots)
+	p.codec.Tick(p.inputs, played, setup.Slots)
 	p.inputs.Data = sim.Data(setup.Data)
-	return &p.inputs
+	return p.inputs
 }
 
 // AppendEffects appends to dst the events that the player's current tick sent to a
