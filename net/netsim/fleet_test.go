@@ -173,7 +173,8 @@ func from(first int, c *config) (clients []int) {
 func TestLostServers(t *testing.T) {
 	names := []string{"crash", "hand-over", "the successor dies too", "players die with the server", "partition"}
 	seen := map[string]int{}
-	for _, seed := range seeds(*chaosSeeds/4, 10) {
+	// In these, all but one machine go back to a server that has restarted.
+	for _, seed := range append(seeds(*chaosSeeds/4, 10), 3140, 8315, 12600, 18995) {
 		r, name := rand.New(rand.NewPCG(seed, 1)), names[seed%5]
 		c := fleetOf(seed, 2+r.IntN(4), Link{})
 		for i := range c.Clients {

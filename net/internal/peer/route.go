@@ -11,6 +11,8 @@ import (
 const (
 	// stagger is the head start of each server over the next.
 	stagger = 250 * time.Millisecond
+	// lonely is how long a client that was sent away waits alone at another server.
+	lonely = time.Second
 	// dwell is how long a client stays with a room that sends it away, once it has found no other.
 	dwell = 2500 * time.Millisecond
 )
@@ -115,7 +117,7 @@ func (p *Peer[W, I]) Wants(url string) bool {
 	case p.cutOff():
 		return due
 	case l.state == Connecting:
-		return r.waiting && r.rank(url) < r.rank(r.at)
+		return r.waiting && r.rank(url) < r.rank(r.at) && due
 	}
 	return p.dismissed() && url != r.at && due
 }
@@ -136,6 +138,10 @@ func (p *Peer[W, I]) steer() {
 	case p.dismissed() || r.waiting && p.cutOff():
 		r.fail(r.at)
 		r.waiting = false
+	case r.waiting && r.dismissed && r.muster.Here < 2 && l.awake-l.linkAt > lonely && r.rank(r.at) < len(r.servers)-1:
+		// The others were sent away at the same moment, so they are elsewhere, and playing.
+		r.fail(r.at)
+		r.calmAt = l.awake
 	case l.state == Connected && !p.cutOff():
 		r.calmAt, r.failed = l.awake, nil
 	}
