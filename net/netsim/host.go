@@ -198,7 +198,8 @@ func (h *host[W, I]) greet(e *end, c *Control[W, I], message []byte) (g *reign[W
 		if g.room.Knows(secret) {
 			c.secret = secret
 		}
-		c.strayed = c.strayed || !c.admitted && (g != r.reign || r.adrift())
+		deposed := g.term() > 0 && g.term() < r.reign.term() // within its lease, it may still confirm ticks
+		c.strayed = c.strayed || deposed || !c.admitted && (g != r.reign || r.adrift())
 	}
 	if refusal, refused := err.(*wire.Error); refused {
 		e.Close(refusal.Code, refusal.Reason)
