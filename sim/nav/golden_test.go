@@ -5,6 +5,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/lockstep/lockstep/internal/tool/navscene"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/nav"
 )
@@ -50,5 +51,16 @@ func TestGoldenCrowd(t *testing.T) {
 		if !seen[status] {
 			t.Errorf("no agent was %v, so the checksum does not cover that", status)
 		}
+	}
+}
+
+// A long column leaves its group lopsided, so that it moves up.
+func TestGoldenAGroupMovesUp(t *testing.T) {
+	s := navscene.New(70, 30)
+	s.Speed = 8
+	s.Send(at(52, 15), s.Block(2, 12, 40, 240)...)
+	wait(s, 12)
+	if got, want := sim.Checksum(&s.World), uint64(0x9386a7c642d6285d); got != want {
+		t.Errorf("checksum %#x, want %#x", got, want)
 	}
 }
