@@ -95,6 +95,9 @@ func (s *Scene) Add(e ecs.Entity, b Body, shapes ...Shape) error {
 	props, m := b.split()
 	err := s.checkBody(&props, &m, &shapeSource{given: shapes})
 	if err == nil {
+		err = s.checkLevers(e, &props)
+	}
+	if err == nil {
 		err = claim(s, &s.bodies, e)
 	}
 	if err != nil {
@@ -158,6 +161,9 @@ func (s *Scene) SetBody(e ecs.Entity, b Body) error {
 		src = &shapeSource{rows: items(&s.shapes), first: old.shapes}
 	}
 	err := s.checkBody(&props, &m, src)
+	if err == nil {
+		err = s.checkLevers(e, &props)
+	}
 	if s.grids.Has(e) && (b.Kind != Static || b.Rotation != 0) {
 		err = errors.New("a tile map must stay static, and cannot be turned")
 	}

@@ -119,9 +119,6 @@ func (s *Scene) Join(e ecs.Entity, j Joint) error {
 		return nil
 	}
 	err := s.checkJoint(&j)
-	if err == nil {
-		err = firstError(s.checkLever("AnchorA", j.A, j.AnchorA), s.checkLever("AnchorB", j.B, j.AnchorB))
-	}
 	if err == nil && e != j.A && e != j.B && (e.Index() == j.A.Index() || e.Index() == j.B.Index()) {
 		err = errors.New("it or one of its bodies was despawned")
 	}
@@ -203,12 +200,15 @@ func (s *Scene) checkJoint(j *Joint) error {
 	case max(u.vec(j.AnchorA).Span(), u.vec(j.AnchorB).Span()) > 4*maxPosition:
 		return errors.New("an anchor is outside the world")
 	}
+	a, _ := s.bodies.Get(j.A)
+	b, _ := s.bodies.Get(j.B)
 	span, shortest := u.real(maxSpan), -u.real(maxSpan)
 	if j.Kind == Distance {
 		shortest = 0
 	}
 	const fastest = 1000 * fixed.Turn
 	err := firstError(
+		a.checkLever("AnchorA", j.AnchorA, u), b.checkLever("AnchorB", j.AnchorB, u),
 		inRange("Length", j.Length, shortest, span),
 		inRange("Hertz", j.Hertz, 0, 1000*fixed.One), inRange("DampingRatio", j.DampingRatio, 0, 1000*fixed.One),
 		inRange("Speed", j.Speed, -u.real(maxSpeed), u.real(maxSpeed)), inRange("Spin", j.Spin, -fastest, fastest),
@@ -222,14 +222,35 @@ func (s *Scene) checkJoint(j *Joint) error {
 		inRange("MinAngle", j.MinAngle, -fixed.Turn, fixed.Turn), inRange("MaxAngle", j.MaxAngle, j.MinAngle, j.MinAngle+fixed.Turn))
 }
 
-func (s *Scene) checkLever(field string, e ecs.Entity, anchor fixed.Vector2) error {
-	b, _ := s.bodies.Get(e)
+func (b *body) checkLever(field string, anchor fixed.Vector2, u scale) error {
 	limit := int64(maxSpan)
 	if !b.FixedRotation {
 		limit = min(limit, maxLever*scale(0).length(b.bulk.gyration))
 	}
-	if b.Kind != Static && s.scale.vec(anchor).Sub(s.scale.vec(b.bulk.center)).Length() > limit {
-		return fmt.Errorf("%s is too far from a body of its size: keep it within %.2f of the centre, or use a Distance joint", field, s.scale.real(limit))
+	if b.Kind != Static && u.vec(anchor).Sub(u.vec(b.bulk.center)).Length() > limit {
+		return fmt.Errorf("%s is too far from a body of its size: keep it within %.2f of the centre, or use a Distance joint", field, u.real(limit))
+	}
+	return nil
+}
+
+// checkLevers returns an error if e's joints could not hold its body once that is b.
+func (s *Scene) checkLevers(e ecs.Entity, b *body) error {
+	old, _ := s.bodies.Get(e)
+	if old.joints == 0 || old.bulk == b.bulk && old.FixedRotation == b.FixedRotation { // a static body has no bulk
+		return nil
+	}
+	joints := values(&s.joints)
+	for row := range joints {
+		var err error
+		switch j := &joints[row]; e {
+		case j.A:
+			err = b.checkLever("AnchorA", j.AnchorA, s.scale)
+		case j.B:
+			err = b.checkLever("AnchorB", j.AnchorB, s.scale)
+		}
+		if err != nil {
+			return fmt.Errorf("the joint %v: %w", s.joints.OwnerAt(row), err)
+		}
 	}
 	return nil
 }

@@ -80,6 +80,9 @@ func (s *Scene) SetShape(e ecs.Entity, number int32, shape Shape) error {
 		return nil
 	}
 	err := s.checkBody(&b, &m, &shapeSource{rows: items(&s.shapes), first: b.shapes, replaced: number + 1, replacement: shape})
+	if err == nil {
+		err = s.checkLevers(e, &b)
+	}
 	if g, tiled := s.grids.Get(e); tiled && err == nil {
 		err = g.checkKind(number, &shape, s.scale)
 	}
