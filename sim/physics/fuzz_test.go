@@ -10,6 +10,7 @@ import (
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
 	"github.com/lockstep/lockstep/sim/physics"
+	"github.com/lockstep/lockstep/sim/transform"
 )
 
 // crowded returns a small snapshot in which every part of a scene has something.
@@ -28,10 +29,14 @@ func crowded() []byte {
 	j.Limit, j.MaxTorque, j.Spin = true, num(1), 1<<32
 	w.join(j)
 	w.join(w.Wheel(b, a, vec(1, 0.5), vec(0, 1)))
+	w.add(physics.Body{Kind: physics.Kinematic, Position: vec(5, 0), Velocity: vec(0, 1)}, oneWay(box(2, 0.2)))
+	hero := w.add(at(5, 0.6), physics.Capsule(vec(0, -0.25), vec(0, 0.25), num(0.25)))
+	must(w.SetMover(hero, physics.Mover{Velocity: vec(1, 0)}))
 	for range 40 {
 		w.ApplyTorque(a, num(1))
 		w.run(1)
 	}
+	must(w.SetTile(level, 3, 1, 1))
 	sim.Despawn(w, w.add(staticAt(9, 9), ball(1)))
 	w.ApplyForce(b, vec(1, 1), vec(0, 0))
 	return sim.Encode(w)
@@ -46,10 +51,14 @@ func tryDamaged(t *testing.T, snapshot []byte, at int, with []byte) (accepted bo
 	if sim.Decode(w, binary.LittleEndian.AppendUint64(data, xxhash.Sum64(data))) != nil {
 		return false
 	}
+	w.Attach(nil)
 	w.AppendContacts(nil, ecs.Entity{})
 	w.AppendOutlines(nil, vec(-9, -9), vec(9, 9))
-	w.Attach(nil)
-	w.run(2)
+	var space transform.Space2
+	for range 2 {
+		w.Step(&space, 60)
+		space.Propagate()
+	}
 	w.CastShape(ball(1).At(vec(-9, 3)), vec(20, -4), physics.Filter{})
 	for e, b := range w.decoded(t).Bodies() {
 		must(w.SetBody(e, b))

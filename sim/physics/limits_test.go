@@ -152,6 +152,35 @@ func TestWhatIsOutOfRangeIsRefusedByName(t *testing.T) {
 	}
 }
 
+func TestNoChangeToABodyLeavesAnAnchorTooFar(t *testing.T) {
+	small, large := box(0.1, 0.1), box(10, 10)
+	for name, c := range map[string]struct {
+		body   physics.Body
+		shape  physics.Shape
+		change func(*world, ecs.Entity) error
+	}{
+		"shrunk":      {physics.Body{}, large, func(w *world, e ecs.Entity) error { return w.SetShape(e, 0, small) }},
+		"replaced":    {physics.Body{}, large, func(w *world, e ecs.Entity) error { return w.Add(e, physics.Body{}, small) }},
+		"let go":      {staticAt(0, 0), small, func(w *world, e ecs.Entity) error { return w.SetBody(e, physics.Body{}) }},
+		"let to turn": {physics.Body{FixedRotation: true}, small, func(w *world, e ecs.Entity) error { return w.SetBody(e, physics.Body{}) }},
+	} {
+		for _, anchor := range []string{"AnchorA", "AnchorB"} {
+			w := earth()
+			e, post := w.add(c.body, c.shape), w.add(staticAt(0, 0))
+			hinge := w.Hinge(e, post, vec(100, 0))
+			if anchor == "AnchorB" {
+				hinge = w.Hinge(post, e, vec(100, 0))
+			}
+			j := w.join(hinge)
+			before := w.copy()
+			mentions(t, fmt.Sprint(name, ": ", c.change(w, e)), anchor, j.String())
+			same(t, name, w, before)
+			w.Unjoin(j)
+			must(c.change(w, e))
+		}
+	}
+}
+
 func TestExtremesEndAtTheLimits(t *testing.T) {
 	w := new(world)
 	e := w.add(physics.Body{Position: vec(999_990, 0), Mass: num(1e-6)}, box(0.01, 0.01))
@@ -234,6 +263,8 @@ func TestTerrainMustBeAttachedOnEveryTick(t *testing.T) {
 	for name, call := range map[string]func(){
 		"a second step":            func() { w.run(1) },
 		"a query on a decoded one": func() { w.decoded(t).CastRay(vec(0, 0), vec(1, 0), physics.Filter{}) },
+		"its contacts":             func() { w.decoded(t).AppendContacts(nil, e) },
+		"its outlines":             func() { w.decoded(t).AppendOutlines(nil, vec(0, 0), vec(1, 1)) },
 	} {
 		func() {
 			defer func() { mentions(t, fmt.Sprint(name, ": ", recover()), "call Scene.Attach on every tick") }()

@@ -20,9 +20,10 @@ type Outline struct {
 }
 
 // AppendOutlines appends the shapes and tiles in or near the rectangle from lo to hi, by
-// entity index and then number. It includes the terrain only if that is attached.
+// entity index and then number.
 func (s *Scene) AppendOutlines(dst []Outline, lo, hi fixed.Vector2) []Outline {
 	x, had := s.queryIndex(), len(dst)
+	x.needTerrain(s, true)
 	q := x.searches.Get()
 	defer x.searches.Put(q)
 	q.cover(broad.Around(s.scale.vec(lo), s.scale.vec(hi), 0))
@@ -58,9 +59,10 @@ type Contact struct {
 // AppendContacts appends the points at which e's body touches others, or with the zero
 // Entity those of all bodies, in the order of their A, B and shapes. They are the pairs
 // that the last step found, measured where they are now. It takes time for each contact
-// of an awake body, and includes the terrain only if that is attached.
+// of an awake body.
 func (s *Scene) AppendContacts(dst []Contact, e ecs.Entity) []Contact {
 	x, had := s.index(), len(dst)
+	x.needTerrain(s, true)
 	add := func(c *contactRow) {
 		if !c.touching || c.points == 0 || !e.IsZero() && c.touch.A != e && c.touch.B != e {
 			return
