@@ -143,7 +143,7 @@ func (w *stepper) storeMotions(s *Scene, x *index) {
 		}
 		m.limit(v)
 		to.Velocity, to.Spin = u.vector(geom.Vec{X: int64(v.X), Y: int64(v.Y)}), p.spinOf(int64(v.Spin))
-		if b.NoSleep || !m.isSlow(v, b.bulk.reach) {
+		if b.NoSleep || m.driven || !m.isSlow(v, b.bulk.reach) {
 			to.calm = 0
 		} else {
 			to.calm = min(to.calm+each, sleepTime)

@@ -110,6 +110,25 @@ func TestMotorsGiveWhatTheyHave(t *testing.T) {
 	}
 }
 
+func TestASlowMotorRunsUntilItStalls(t *testing.T) {
+	for _, kind := range []physics.JointKind{physics.Slider, physics.Hinge} {
+		for _, way := range []float64{1, -1} {
+			w := new(world)
+			post, e := w.add(staticAt(0, 0)), w.add(at(0, 0), box(1, 1))
+			j := w.Slider(post, e, vec(0, 0), vec(1, 0))
+			j.Kind, j.Speed, j.Spin, j.MaxForce, j.MaxTorque = kind, num(0.02*way), fixed.Radians(num(0.02*way)), num(100), num(100)
+			j.Limit, j.Min, j.Max, j.MinAngle, j.MaxAngle = true, num(-0.2), num(0.2), fixed.Radians(num(-0.2)), fixed.Radians(num(0.2))
+			w.join(j)
+			w.run(300)
+			near(t, kind.String()+": its travel in 5 s", w.x(e)+w.angle(e), 0.1*way, 0.001)
+			if w.run(600); !w.Asleep(e) {
+				t.Errorf("a %v is awake at its limit: %+v", kind, w.body(e))
+			}
+			near(t, kind.String()+": where it stalls", w.x(e)+w.angle(e), 0.2*way, 0.01)
+		}
+	}
+}
+
 func TestAWeldHoldsAndACarDrives(t *testing.T) {
 	w, post, e := hung(1, 0)
 	w.join(w.Weld(post, e, vec(0.5, 0)))

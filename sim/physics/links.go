@@ -176,8 +176,15 @@ func (w *stepper) storeJoints(s *Scene) {
 		l := &w.links[i]
 		to := edit(&s.strains, int(l.row))
 		*to = strain{pin: l.pin.impulse()}
-		if l.rig != 0 && w.rigs[l.rig-1].store(to) {
+		if l.rig == 0 {
+			continue
+		}
+		r := &w.rigs[l.rig-1]
+		if r.store(to) {
 			w.broken = append(w.broken, s.joints.OwnerAt(int(l.row)))
+		}
+		if r.running(&w.velocity[l.a], &w.velocity[l.b]) {
+			w.actors[l.a].driven, w.actors[l.b].driven = true, true
 		}
 	}
 }

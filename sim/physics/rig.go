@@ -278,6 +278,12 @@ func (r *rig) tally(p *pin) {
 	}
 }
 
+// running reports whether a motor has half of its speed or more, as one that stalls has not.
+func (r *rig) running(a, b *contact.Body) bool {
+	m := &r.rules[motor]
+	return m.target != 0 && quo(r.axes[m.axis].speed(a, b), m.target) >= fixed.Half
+}
+
 // store keeps the impulses, and reports whether they break the joint.
 func (r *rig) store(to *strain) (broken bool) {
 	for i := range r.rules {

@@ -89,6 +89,7 @@ type actor struct {
 	stopped bool // by a sweep
 
 	island   int32
+	driven   bool // by a motor, however slowly
 	restless bool
 }
 
