@@ -52,7 +52,7 @@ type Body struct {
 	// NoSleep keeps it awake, and with it all that it touches.
 	NoSleep bool
 	// Bullet keeps it from passing through dynamic bodies, other than bullets, when it
-	// is fast. No body passes through static and kinematic ones.
+	// is fast. No speed of its own takes a body through static and kinematic ones.
 	Bullet bool
 	// DropThrough makes it ignore one-way shapes. Once it has sunk a centimetre into
 	// one, it goes on falling without this.
@@ -181,7 +181,8 @@ func (s *Scene) SetBody(e ecs.Entity, b Body) error {
 
 // Asleep reports whether e has a dynamic or kinematic body that has come to rest, and
 // costs nothing until it is disturbed. Bodies that touch or are joined fall asleep
-// together, after half a second below 5 cm/s. When one is woken, the next step wakes the rest.
+// together, after half a second below 5 cm/s, unless a motor moves them. When one is
+// woken, the next step wakes the rest.
 func (s *Scene) Asleep(e ecs.Entity) bool {
 	row, ok := rowOf(&s.bodies, e)
 	return ok && values(&s.bodies)[row].Kind != Static && !values(&s.motions)[row].awake()

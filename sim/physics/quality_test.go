@@ -43,7 +43,7 @@ func TestQualityOfAStaggeredColumn(t *testing.T) {
 	for _, c := range []struct {
 		boxes   int
 		noSleep bool
-	}{{30, false}, {12, true}} {
+	}{{30, false}, {13, true}} {
 		w := floored()
 		var top ecs.Entity
 		for i := range c.boxes {

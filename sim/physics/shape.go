@@ -31,8 +31,8 @@ type Shape struct {
 	// Two shapes meet if the Layers of each have a bit in the Mask of the other. They
 	// start as 1 and as all bits.
 	Layers, Mask uint32
-	// Sensor makes a shape push nothing and report all that it overlaps. It adds no
-	// mass to a body that has other shapes.
+	// Sensor makes a shape push nothing and report all that it overlaps, unless both
+	// are static. It adds no mass to a body that has other shapes.
 	Sensor bool
 	// OneWay makes a shape stop only dynamic bodies that come from the side of its
 	// body's +y, on faces that slope by 60° or less.

@@ -55,7 +55,8 @@ func (s *Scene) shapeID(e ecs.Entity, number int32) int32 {
 }
 
 // Shape returns a shape of e's body, in the body's own frame, or false if there is
-// none of that number. The shapes of a tile map are its kinds of tile.
+// none of that number. The shapes of a tile map are its kinds of tile, so for a cell
+// that a query or an event names, pass its [Scene.Tile] less 1.
 func (s *Scene) Shape(e ecs.Entity, number int32) (Shape, bool) {
 	id := s.shapeID(e, number)
 	if id == 0 {

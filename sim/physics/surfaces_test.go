@@ -262,6 +262,19 @@ func TestAThinWallStopsABullet(t *testing.T) {
 	}
 }
 
+// A step sweeps a dynamic body by its own speed, so the manual bounds that of a kinematic one.
+func TestAPaddleWithinItsSpeedMeetsABallAtRest(t *testing.T) {
+	const speed = (0.2 + 0.5) / 2 * 60 * 0.95
+	for phase := range 10 {
+		w := new(world)
+		e := w.add(at(0, 0), ball(0.25))
+		paddle := w.add(physics.Body{Kind: physics.Kinematic, Position: vec(-15-speed/600*float64(phase), 0), Velocity: vec(speed, 0)}, box(0.2, 4))
+		if w.run(90); w.x(e) < w.x(paddle) {
+			t.Errorf("in phase %d the paddle is at %v, past the ball at %v", phase, w.x(paddle), w.x(e))
+		}
+	}
+}
+
 func TestAFastBodyRidesInAFastVehicle(t *testing.T) {
 	w := earth()
 	van := w.add(physics.Body{Kind: physics.Kinematic, Velocity: vec(60, 0)}, box(4, 0.2), box(0.2, 2).At(vec(-2, 1)), box(0.2, 2).At(vec(2, 1)))
