@@ -46,7 +46,7 @@ func meddle(w *world, d dice) {
 	shape.Report, shape.Sensor, shape.OneWay, shape.Mask = d.IntN(4) > 0, d.IntN(6) == 0, d.IntN(8) == 0, 1+d.Uint32N(8)/7
 	b, _ := w.Body(e)
 	// Errors are part of it: e may be a joint, or the tile map.
-	switch place := d.point(4).Add(vec(20, 4)); d.IntN(10) {
+	switch place := d.point(4).Add(vec(20, 4)); d.IntN(12) {
 	case 0, 1, 2:
 		w.add(physics.Body{Kind: physics.Kind(d.IntN(12) / 10 * (1 + d.IntN(2))), Position: place, Bullet: d.IntN(4) == 0}, shape)
 	case 3:
@@ -71,21 +71,39 @@ func meddle(w *world, d dice) {
 		_ = w.Join(other, j)
 	case 9:
 		w.ApplyImpulse(e, d.point(10), b.Position)
+	case 10:
+		if !w.RemoveMover(e) && d.IntN(3) == 0 {
+			_ = w.SetMover(e, physics.Mover{Velocity: d.point(5)})
+		}
+	case 11:
+		if j, ok := w.Joint(e); ok {
+			j.Speed, j.Spin, j.MaxForce, j.MaxTorque, j.Collide = d.point(1).X, d.angle(), num(20), num(20), !j.Collide
+			_ = w.Join(e, j)
+		}
 	}
 }
 
+// A peer that has just joined, and one that rolls back from other changes, must agree too.
 func TestEveryBeginHasOneEnd(t *testing.T) {
 	for seed := range uint64(6) {
 		w, d, l := earth(), roll(seed), ledger{open: map[physics.Touch]bool{}}
 		w.tiled(box(1, 1))
+		rolled := w.copy()
 		for range 150 {
+			for range 3 {
+				meddle(rolled, d)
+				rolled.run(d.IntN(2))
+			}
 			for range 1 + d.IntN(3) {
 				meddle(w, d)
 			}
 			joined, ticks := w.decoded(t), 1+d.IntN(10)/9*60
+			sim.Copy(rolled, w)
 			l.step(t, w, ticks)
 			joined.run(ticks)
-			same(t, "after a change", w, joined)
+			rolled.run(ticks)
+			same(t, "after a join", w, joined)
+			same(t, "after a rollback", w, rolled)
 		}
 		for e := range w.Bodies() {
 			sim.Despawn(w, e)
