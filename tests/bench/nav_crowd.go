@@ -16,29 +16,52 @@ type crossing struct {
 	mean, percentile99 float64
 }
 
-// cross returns zeros if the map has no room for so many.
-func (m *gridMap) cross(agents, armies int) crossing {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	s := navscene.New(0, 0)
-	sim.Copy(&s.World, &m.world)
-	c, err := navscene.Cross(s, agents, armies)
-	if err != nil {
-		return crossing{}
-	}
-	var times []float64
-	for going := true; going; going = c.Check() {
-		timed, start := 10*s.Walking() >= 9*agents, cpuTime()
-		s.Step()
+// march is a crossing under way.
+type march struct {
+	*navscene.Crossing
+	over  bool
+	times []float64
+}
+
+func (m *march) second() {
+	for i := 0; i < m.Rate && !m.over; i++ {
+		timed, start := 10*m.Walking() >= 9*len(m.Agents), cpuTime()
+		m.Step()
 		if timed {
-			times = append(times, (cpuTime()-start).Seconds()*1000)
+			m.times = append(m.times, (cpuTime()-start).Seconds()*1000)
 		}
+		m.over = !m.Check()
 	}
-	slices.Sort(times)
-	r := crossing{float64(c.OnTime), float64(c.Referee.InWall), c.Referee.LongestOverlap, 0, times[len(times)*99/100]}
-	for _, t := range times {
-		r.mean += t / float64(len(times))
+}
+
+func (m *march) result() crossing {
+	slices.Sort(m.times)
+	r := crossing{float64(m.OnTime), float64(m.Referee.InWall), m.Referee.LongestOverlap, 0, m.times[len(m.times)*99/100]}
+	for _, t := range m.times {
+		r.mean += t / float64(len(m.times))
 	}
 	return r
+}
+
+// cross has 10,000 agents and 1,000 take turns, so that a busy machine slows both
+// alike. It returns zeros if the map has no room for so many.
+func (m *gridMap) cross(armies int) (many, few crossing) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	var marches [2]march
+	for i, agents := range []int{10_000, 1_000} {
+		s := navscene.New(0, 0)
+		sim.Copy(&s.World, &m.world)
+		c, err := navscene.Cross(s, agents, armies)
+		if err != nil {
+			return crossing{}, crossing{}
+		}
+		marches[i].Crossing = c
+	}
+	for !marches[0].over || !marches[1].over {
+		marches[0].second()
+		marches[1].second()
+	}
+	return marches[0].result(), marches[1].result()
 }
 
 func crowdFigures(m *gridMap) []Figure {
@@ -46,8 +69,9 @@ func crowdFigures(m *gridMap) []Figure {
 }
 
 func crossingFigures(m *gridMap, scene string, armies int) []Figure {
-	many := sync.OnceValue(func() crossing { return m.cross(10_000, armies) })
-	few := sync.OnceValue(func() crossing { return m.cross(1_000, armies) })
+	both := sync.OnceValues(func() (many, few crossing) { return m.cross(armies) })
+	many := func() crossing { c, _ := both(); return c }
+	few := func() crossing { _, c := both(); return c }
 	figure := func(name, unit string, value func() float64) Figure {
 		return Figure{Name: "crowd/" + m.name + "/" + scene + "/" + name, Unit: unit, Measure: func(Timer) float64 { return value() }}
 	}
