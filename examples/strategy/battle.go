@@ -20,7 +20,7 @@ func (r *rules) think(w *World, tick int64) {
 		if (tick+int64(e.Index()))%thinkEvery != 0 {
 			continue
 		}
-		task, busy := w.nextTask(e)
+		task, busy := w.nextTask(e, u)
 		target := task.Prey
 		if target.IsZero() {
 			target, _ = w.Places.Nearest(w.position(e), sight, spatial.Filter{
@@ -28,30 +28,33 @@ func (r *rules) think(w *World, tick int64) {
 				Accept: func(enemy ecs.Entity) bool { return w.sees(e, enemy) },
 			})
 		}
-		if target != u.Target {
-			u.Target = target
-			w.Units.Put(e, u)
-		}
+		before := u
+		u.Target = target
 		// The crowd ignores a tower, which has no agent.
 		switch {
 		case r.reaches(w, e, u):
 			w.Crowd.Hold(e)
 		case !target.IsZero():
-			w.Crowd.MoveTo(e, w.position(target))
+			u.Goal = w.position(target)
+			w.Crowd.MoveTo(e, u.Goal)
 		case busy:
-			w.Crowd.MoveTo(e, task.Goal.Center())
+			u.Goal = task.Goal.Center()
+			w.Crowd.MoveTo(e, u.Goal)
 		default:
 			w.rest(e)
+		}
+		if u != before {
+			w.Units.Put(e, u)
 		}
 	}
 }
 
 // nextTask drops the tasks that are done, and returns the first that is not.
-func (w *World) nextTask(e ecs.Entity) (task Task, ok bool) {
+func (w *World) nextTask(e ecs.Entity, u Unit) (task Task, ok bool) {
 	a, _ := w.Crowd.Agent(e)
 	for w.Tasks.Len(e) > 0 {
 		task = w.Tasks.At(e, 0)
-		there := a.Goal == task.Goal.Center() && (a.Status == nav.Arrived || a.Status == nav.Unreachable)
+		there := u.Goal == task.Goal.Center() && (a.Status == nav.Arrived || a.Status == nav.Unreachable)
 		if task.Prey.IsZero() && !there || w.Entities.IsAlive(task.Prey) {
 			return task, true
 		}

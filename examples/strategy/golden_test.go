@@ -13,7 +13,7 @@ func TestGoldenWar(t *testing.T) {
 	if b.w.losses() == 0 || b.w.Towers.Len() == 0 {
 		t.Errorf("%d losses and %d towers pin little", b.w.losses(), b.w.Towers.Len())
 	}
-	if got := sim.Checksum(&b.w); got != 0xa670d4d0c61fd50b {
+	if got := sim.Checksum(&b.w); got != 0x98c43da5a4a102a5 {
 		t.Errorf("checksum %#x", got)
 	}
 }

@@ -19,17 +19,18 @@ const (
 
 // World is the whole state of a match. Lengths are in cells of the ground.
 type World struct {
-	Entities ecs.Entities
-	Units    ecs.Column[Unit]
-	Tasks    ecs.Lists[Task]           // what each soldier is to do, in turn
-	Towers   ecs.Map[Tile, ecs.Entity] // what stands on a tile
-	Ground   nav.Grid
-	Crowd    nav.Crowd      // moves the soldiers
-	Places   spatial.Index  // of soldiers and towers; the layer is the slot
-	Blows    ecs.List[Blow] // struck on this tick
-	Armies   [players]Army
-	ArmySize int16
-	Rand     sim.Rand
+	Entities  ecs.Entities
+	Units     ecs.Column[Unit]
+	Positions ecs.Column[fixed.Vector2] // of soldiers and towers
+	Tasks     ecs.Lists[Task]           // what each soldier is to do, in turn
+	Towers    ecs.Map[Tile, ecs.Entity] // what stands on a tile
+	Ground    nav.Grid
+	Crowd     nav.Crowd      // moves the soldiers
+	Places    spatial.Index  // finds them; the layer is the slot
+	Blows     ecs.List[Blow] // struck on this tick
+	Armies    [players]Army
+	ArmySize  int16
+	Rand      sim.Rand
 }
 
 // Input is empty, because players act only through commands.
@@ -37,6 +38,7 @@ type Input struct{}
 
 // Unit is a soldier or a tower. It fights its Target if it has one.
 type Unit struct {
+	Goal           fixed.Vector2 // where it has last set out for
 	Target         ecs.Entity
 	Health, Reload int16
 	Kind, Slot     uint8
@@ -116,13 +118,18 @@ func (r *rules) recruit(w *World, slot uint8) {
 func (r *rules) spawn(w *World, kind, slot uint8, place fixed.Vector2) ecs.Entity {
 	e := w.Entities.Spawn()
 	w.Units.Put(e, Unit{Health: r.kinds[kind].Health, Kind: kind, Slot: slot})
-	w.Places.Points.Put(e, spatial.Point{Position: place, Layer: slot})
+	w.place(e, place, slot)
 	return e
 }
 
+func (w *World) place(e ecs.Entity, at fixed.Vector2, slot uint8) {
+	w.Positions.Put(e, at)
+	w.Places.Points.Put(e, spatial.Point{Position: at, Layer: slot})
+}
+
 func (w *World) position(e ecs.Entity) fixed.Vector2 {
-	p, _ := w.Places.Points.Get(e)
-	return p.Position
+	at, _ := w.Positions.Get(e)
+	return at
 }
 
 // walk moves the soldiers. It writes the places of only those who moved, so an
@@ -132,7 +139,7 @@ func (w *World) walk() {
 	for row := range w.Places.Points.Len() {
 		e, p := w.Places.Points.OwnerAt(row), w.Places.Points.ValueAt(row)
 		if a, walks := w.Crowd.Agent(e); walks && a.Position != p.Position {
-			w.Places.Points.Put(e, spatial.Point{Position: a.Position, Layer: p.Layer})
+			w.place(e, a.Position, p.Layer)
 		}
 	}
 }
