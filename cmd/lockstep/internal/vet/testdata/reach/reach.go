@@ -177,7 +177,7 @@ func Build(plugins ...plugin) (*Game, error) {
 
 // Constructors.
 
-func with(step func(*World, *Tick)) Game { return Game{"", "", 60, 0, nil, nil, step, nil, nil} }
+func with(step func(*World, *Tick)) Game { return Game{"", "", 60, 0, nil, nil, step, nil, nil, nil} }
 
 func given(*World, *Tick) { n++ } // want "reach.given"
 
