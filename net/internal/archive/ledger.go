@@ -18,8 +18,9 @@ const ledgerName = ".lockstep"
 // mark, before its server counts as dead.
 const orphanAfter = time.Hour
 
-// ledger has an empty file, a mark, for each record. Its name is STATE~RECORD, where
+// ledger has an empty file, a mark, for each record. Its name is RECORD~STATE, where
 // the state is "open" or the size and time that the record had when it was finished.
+// That comes last, so that a search for records by their extension finds no mark.
 // Every change is one rename or removal, so servers can share a ledger without a lock.
 type ledger struct{ records string }
 
@@ -30,7 +31,7 @@ func finishedState(info fs.FileInfo) string {
 }
 
 func (l ledger) mark(state, name string) string {
-	return filepath.Join(l.records, ledgerName, state+"~"+name)
+	return filepath.Join(l.records, ledgerName, name+"~"+state)
 }
 
 // open marks a record as being written, or renews that mark.
@@ -68,10 +69,11 @@ type entry struct {
 func (l ledger) read() (entries []entry, err error) {
 	marks, err := os.ReadDir(filepath.Join(l.records, ledgerName))
 	for _, m := range marks {
-		state, name, ok := strings.Cut(m.Name(), "~")
-		if !ok {
+		cut := strings.LastIndexByte(m.Name(), '~')
+		if cut < 0 {
 			continue
 		}
+		name, state := m.Name()[:cut], m.Name()[cut+1:]
 		e := entry{mark: l.mark(state, name)}
 		info, statErr := os.Lstat(filepath.Join(l.records, name))
 		if ignoreGone(statErr) != nil {

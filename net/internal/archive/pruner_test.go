@@ -111,3 +111,16 @@ func TestAnotherServersOpenFileStaysUntilThatServerIsDead(t *testing.T) {
 	f.write("reused", 10, 2*day)
 	f.want("reused", 0)
 }
+
+// A program may collect records from all below the folder, by their extension.
+func TestNoMarkIsNamedLikeARecord(t *testing.T) {
+	f := newFolder(t, t.TempDir(), day, 0)
+	f.record("a~b.result.json", 10, 0)
+	f.Hold(f.write("c.replay", 10, 0))
+	f.want("a~b.result.json c.replay", 2)
+	for _, pattern := range []string{"*.json", "*.replay"} {
+		if found, _ := filepath.Glob(filepath.Join(f.dir, ledgerName, pattern)); len(found) > 0 {
+			t.Errorf("%s finds %v", pattern, found)
+		}
+	}
+}
