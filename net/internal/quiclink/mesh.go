@@ -47,6 +47,9 @@ func addrPort(a net.Addr) netip.AddrPort {
 	return netip.AddrPortFrom(ap.Addr().Unmap(), ap.Port())
 }
 
+// sharedSpace is private to a carrier, a cluster or a VPN (RFC 6598).
+var sharedSpace = netip.MustParsePrefix("100.64.0.0/10")
+
 // plausible reports whether an address can mean the same to a client as to its server. One
 // that is more private than the server's own would lead to some other machine near the client.
 func plausible(peer, server netip.AddrPort) bool {
@@ -58,6 +61,8 @@ func plausible(peer, server netip.AddrPort) bool {
 		return at.IsLoopback()
 	case ip.IsPrivate():
 		return at.IsLoopback() || at.IsPrivate()
+	case sharedSpace.Contains(ip):
+		return at.IsLoopback() || at.IsPrivate() || sharedSpace.Contains(at)
 	}
 	return ip.IsGlobalUnicast()
 }

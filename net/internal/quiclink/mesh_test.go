@@ -177,12 +177,14 @@ func TestAnAddressThatWasNotIntroducedGetsNoAnswer(t *testing.T) {
 
 func TestAnAddressMorePrivateThanTheServerIsNotTried(t *testing.T) {
 	const public, private, loopback = "192.0.2.1:1", "10.0.0.1:1", "127.0.0.1:1"
+	const shared = "100.100.0.1:1"
 	for _, c := range []struct {
 		peer, server string
 		want         bool
 	}{
 		{public, public, true}, {public, private, true}, {private, private, true}, {loopback, loopback, true},
 		{private, public, false}, {loopback, public, false}, {loopback, private, false},
+		{shared, public, false}, {shared, shared, true}, {shared, private, true}, {private, shared, false}, {public, shared, true},
 		{"192.0.2.1:0", public, false}, {"0.0.0.0:1", loopback, false}, {"224.0.0.1:1", public, false},
 		{"255.255.255.255:1", private, false}, {"169.254.0.1:1", private, false},
 		{"[2001:db8::1]:1", "[2001:db8::2]:1", true}, {"[2001:db8::1]:1", public, false}, {"[fd00::1]:1", "[2001:db8::2]:1", false},
