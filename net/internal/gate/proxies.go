@@ -19,10 +19,13 @@ func ParseProxies(texts []string) (Proxies, error) {
 		text = strings.TrimSpace(text)
 		network, err := netip.ParsePrefix(text)
 		if ip, bad := netip.ParseAddr(text); bad == nil {
-			network, err = ip.Unmap().Prefix(ip.Unmap().BitLen())
+			network, err = ip.Prefix(ip.BitLen())
 		}
 		if err != nil {
 			return nil, fmt.Errorf("bad proxy %q: want an IP address or a network, such as 10.0.0.0/8", text)
+		}
+		if ip := network.Addr(); ip.Is4In6() && network.Bits() >= 96 { // as some logs show IPv4
+			network = netip.PrefixFrom(ip.Unmap(), network.Bits()-96)
 		}
 		proxies = append(proxies, network)
 	}

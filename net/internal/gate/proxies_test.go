@@ -8,7 +8,7 @@ import (
 )
 
 func TestOnlyNamedProxiesSayWhereAClientIs(t *testing.T) {
-	proxies, err := ParseProxies([]string{"10.0.0.0/8", " ::1"})
+	proxies, err := ParseProxies([]string{"10.0.0.0/8", " ::1", "::ffff:172.16.0.0/108", "::ffff:198.51.100.1"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -19,6 +19,9 @@ func TestOnlyNamedProxiesSayWhereAClientIs(t *testing.T) {
 	}{
 		{"192.0.2.1:9", []string{"192.0.2.2"}, "192.0.2.1:9"},
 		{"127.0.0.1:9", []string{"192.0.2.2"}, "127.0.0.1:9"},
+		{"172.31.0.1:9", []string{"192.0.2.2"}, "192.0.2.2:0"},
+		{"172.32.0.1:9", []string{"192.0.2.2"}, "172.32.0.1:9"},
+		{"198.51.100.1:9", []string{"192.0.2.2"}, "192.0.2.2:0"},
 		{"10.0.0.1:9", nil, "10.0.0.1:9"},
 		{"10.0.0.1:9", []string{"unknown"}, "10.0.0.1:9"},
 		{"[::ffff:10.0.0.1]:9", []string{"192.0.2.2:77"}, "192.0.2.2:77"},
