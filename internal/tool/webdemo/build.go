@@ -9,20 +9,24 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
 const (
-	module  = "github.com/lockstep/lockstep"
-	pageDir = "examples/browser"
+	module   = "github.com/lockstep/lockstep"
+	arenaDir = "examples/browser"
 )
 
-// Page is the files of the arena page, by name.
+// Page is the files of a game's page, by name.
 type Page map[string][]byte
 
-// Build compiles the page with the go command. It leaves nothing behind but
+// Build compiles arena's page with the go command. It leaves nothing behind but
 // what Go keeps in its caches.
-func Build(ctx context.Context) (Page, error) {
+func Build(ctx context.Context) (Page, error) { return build(ctx, arenaDir, "arena.wasm") }
+
+// build compiles the program in dir, and adds the files of its folder static.
+func build(ctx context.Context, dir, program string) (Page, error) {
 	if _, err := exec.LookPath("go"); err != nil {
 		return nil, errors.New("the page is built with Go, and no go command is on PATH; get it from https://go.dev/dl")
 	}
@@ -39,8 +43,8 @@ func Build(ctx context.Context) (Page, error) {
 	}
 	defer os.RemoveAll(out)
 
-	wasm := filepath.Join(out, "arena.wasm")
-	if _, err := goCommand(ctx, root, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", wasm, "./"+pageDir); err != nil {
+	wasm := filepath.Join(out, program)
+	if _, err := goCommand(ctx, root, "build", "-buildvcs=false", "-ldflags=-s -w", "-o", wasm, "./"+dir); err != nil {
 		return nil, fmt.Errorf("cannot build the page: %w", err)
 	}
 	// The glue must be that of the compiler, which go.mod may have chosen.
@@ -49,8 +53,16 @@ func Build(ctx context.Context) (Page, error) {
 		return nil, err
 	}
 	paths := []string{wasm, filepath.Join(goroot, "lib", "wasm", "wasm_exec.js")}
-	for _, name := range [...]string{"index.html", "style.css", "start.js"} {
-		paths = append(paths, filepath.Join(root, pageDir, "static", name))
+	static := filepath.Join(root, dir, "static")
+	files, err := os.ReadDir(static)
+	if err != nil {
+		return nil, fmt.Errorf("cannot build the page: %w", err)
+	}
+	for _, f := range files {
+		// An editor may have left files of its own.
+		if slices.Contains([]string{".html", ".css", ".js"}, filepath.Ext(f.Name())) && f.Type().IsRegular() {
+			paths = append(paths, filepath.Join(static, f.Name()))
+		}
 	}
 	page := Page{}
 	for _, path := range paths {
@@ -65,7 +77,7 @@ func Build(ctx context.Context) (Page, error) {
 // or else wherever the current folder's module has it.
 func findSource(ctx context.Context, builtIn string) (string, error) {
 	hasPage := func(root string) bool {
-		_, err := os.Stat(filepath.Join(root, pageDir, "main.go"))
+		_, err := os.Stat(filepath.Join(root, arenaDir, "main.go"))
 		return err == nil && filepath.IsAbs(root)
 	}
 	if hasPage(builtIn) {
