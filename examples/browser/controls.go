@@ -7,6 +7,7 @@ import (
 	"syscall/js"
 
 	"github.com/lockstep/lockstep/examples/arena"
+	"github.com/lockstep/lockstep/examples/internal/web"
 	"github.com/lockstep/lockstep/view"
 )
 
@@ -43,26 +44,26 @@ type controls struct {
 
 func newControls() *controls {
 	c := &controls{held: map[string]bool{}}
-	window, field := js.Global(), byID("field")
-	listen(window, "keydown", c.keyDown)
-	listen(window, "keyup", func(e js.Value) { delete(c.held, e.Get("code").String()) })
-	listen(window, "blur", func(js.Value) { clear(c.held) }) // the releases will go elsewhere
+	window, field := js.Global(), web.ByID("field")
+	web.Listen(window, "keydown", c.keyDown)
+	web.Listen(window, "keyup", func(e js.Value) { delete(c.held, e.Get("code").String()) })
+	web.Listen(window, "blur", func(js.Value) { clear(c.held) }) // the releases will go elsewhere
 
 	point := func(e js.Value) { c.pointer = view.Vector2{X: e.Get("offsetX").Float(), Y: e.Get("offsetY").Float()} }
-	listen(field, "pointermove", point)
-	listen(field, "pointerdown", func(e js.Value) {
+	web.Listen(field, "pointermove", point)
+	web.Listen(field, "pointerdown", func(e js.Value) {
 		if e.Get("button").Int() == 0 {
 			field.Call("setPointerCapture", e.Get("pointerId"))
 			point(e)
 			c.press(mouseButton)
 		}
 	})
-	listen(field, "lostpointercapture", func(js.Value) { delete(c.held, mouseButton) })
+	web.Listen(field, "lostpointercapture", func(js.Value) { delete(c.held, mouseButton) })
 	return c
 }
 
 func (c *controls) keyDown(e js.Value) {
-	if e.Get("ctrlKey").Truthy() || e.Get("metaKey").Truthy() || e.Get("altKey").Truthy() || e.Get("target").Equal(byID("retry")) {
+	if e.Get("ctrlKey").Truthy() || e.Get("metaKey").Truthy() || e.Get("altKey").Truthy() || e.Get("target").Equal(web.ByID("retry")) {
 		return
 	}
 	switch code := e.Get("code").String(); {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lockstep/lockstep/examples/arena"
+	"github.com/lockstep/lockstep/examples/internal/web"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/rollback"
 )
@@ -36,18 +37,18 @@ type hud struct {
 func newHUD() *hud {
 	h := &hud{shown: map[[2]string]string{}}
 	for slot := range teams {
-		row := byID("score-row").Get("content").Get("firstElementChild").Call("cloneNode", true)
+		row := web.ByID("score-row").Get("content").Get("firstElementChild").Call("cloneNode", true)
 		row.Set("id", fmt.Sprint("row", slot))
 		for _, part := range [...]string{"name", "note", "score"} {
 			row.Call("querySelector", "."+part).Set("id", fmt.Sprint(part, slot))
 		}
-		byID("scores").Call("append", row)
+		web.ByID("scores").Call("append", row)
 	}
 	return h
 }
 
 func (h *hud) begin(slot int, local bool) {
-	*h = hud{shown: h.shown, slot: slot, local: local, graph: graph{canvas: newCanvas(byID("graph"))}}
+	*h = hud{shown: h.shown, slot: slot, local: local, graph: graph{canvas: newCanvas(web.ByID("graph"))}}
 }
 
 // changed notes a value, so that the page is laid out only for a new one.
@@ -60,13 +61,13 @@ func (h *hud) changed(id, property, value string) bool {
 
 func (h *hud) text(id, format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); h.changed(id, "", text) {
-		byID(id).Set("textContent", text)
+		web.ByID(id).Set("textContent", text)
 	}
 }
 
 func (h *hud) attribute(id, name, value string) {
 	if h.changed(id, name, value) {
-		byID(id).Call("setAttribute", name, value)
+		web.ByID(id).Call("setAttribute", name, value)
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"syscall/js"
 
 	"github.com/lockstep/lockstep/examples/arena"
+	"github.com/lockstep/lockstep/examples/internal/web"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/rollback"
 )
@@ -30,7 +31,7 @@ type page struct {
 func main() {
 	p := &page{controls: newControls(), hud: newHUD()}
 	// Without a goodbye the server would hold the slot of a tab that was closed.
-	listen(js.Global(), "pagehide", func(js.Value) {
+	web.Listen(js.Global(), "pagehide", func(js.Value) {
 		if p.client != nil {
 			go p.client.Close()
 		}
@@ -38,7 +39,7 @@ func main() {
 	for {
 		if title, detail, again := p.visit(); !again {
 			p.hud.halt(title, detail)
-			wait(func(done js.Func) { byID("retry").Set("onclick", done) })
+			web.Wait(func(done js.Func) { web.ByID("retry").Set("onclick", done) })
 		}
 	}
 }
@@ -52,7 +53,7 @@ func (p *page) visit() (title, detail string, again bool) {
 	if p.training, err = newTraining(); p.training != nil {
 		c = p.training.client
 	} else if err == nil {
-		found := wait(func(done js.Func) { js.Global().Call("findServer", done) })
+		found := web.Wait(func(done js.Func) { js.Global().Call("findServer", done) })
 		if problem := found.Get("problem"); problem.Truthy() {
 			return "The server is gone", problem.String(), false
 		}
@@ -101,7 +102,7 @@ func (p *page) play(c *client.Client[arena.World, arena.Input]) (started bool, e
 	scene := newScene(c.Slot())
 	p.hud.begin(c.Slot(), p.training != nil)
 	for f := (frame{}); ; {
-		now := nextFrame()
+		now := web.NextFrame()
 		inputs := []arena.Input{p.controls.input(scene.bearing)}
 		if p.training != nil {
 			inputs = p.training.appendInputs(inputs, &f)

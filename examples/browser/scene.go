@@ -8,6 +8,7 @@ import (
 
 	"github.com/lockstep/lockstep/examples/arena"
 	"github.com/lockstep/lockstep/examples/browser/internal/bursts"
+	"github.com/lockstep/lockstep/examples/internal/web"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/rollback"
 	"github.com/lockstep/lockstep/sim/transform"
@@ -38,7 +39,7 @@ type placed struct {
 
 func newScene(slot int) *scene {
 	smoother := view.NewSmoother2(func(w *arena.World) *transform.Space2 { return &w.Space }, mostGlide)
-	return &scene{canvas: newCanvas(byID("field")), camera: view.Identity3(), slot: slot, smoother: smoother}
+	return &scene{canvas: newCanvas(web.ByID("field")), camera: view.Identity3(), slot: slot, smoother: smoother}
 }
 
 // bearing returns the angle from the player's ship to a point of the canvas.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/lockstep/lockstep/examples/arena"
+	"github.com/lockstep/lockstep/examples/internal/web"
 	"github.com/lockstep/lockstep/view"
 )
 
@@ -90,7 +91,7 @@ func (s *sprites) paint(l look) *canvas {
 	case arena.Dust, flash:
 		reach = l.radius
 	}
-	c := newCanvas(document.Call("createElement", "canvas"))
+	c := newCanvas(web.Document.Call("createElement", "canvas"))
 	side := 2 * math.Ceil(reach*s.scale)
 	c.resize(side, side)
 	c.place(at(view.Vector2{X: side / 2, Y: side / 2}, 0, s.scale*l.radius))
