@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/examples/arena"
+	"github.com/lockstep/lockstep/examples/brawl"
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/match/bind"
 	"github.com/lockstep/lockstep/internal/replay/replaycli"
@@ -11,7 +12,7 @@ import (
 )
 
 func replayCommand() *cobra.Command {
-	return replaycli.Command("lockstep replay", example(arena.Game))
+	return replaycli.Command("lockstep replay", example(arena.Game), example(brawl.Game))
 }
 
 // example binds one of this module's games, which their tests keep valid.
