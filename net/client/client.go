@@ -113,7 +113,7 @@ func (c *Client[W, I]) UpdateAll(in []I) (Frame[W], error) {
 	f, err := c.peer.Update(c.driver.now(), in...)
 	c.events = c.events[:0]
 	for _, e := range f.Events {
-		c.events = append(c.events, Event{Kind: eventKinds[e.Kind], Tick: e.Tick, Slot: e.Slot, Text: e.Text})
+		c.events = append(c.events, publicEvent(e))
 	}
 	return Frame[W]{
 		Previous: f.Previous, Current: f.Current, Blend: f.Blend, Tick: f.Tick,

@@ -161,11 +161,24 @@ func TestCloseInAPauseFreesTheSlotAndAnotherResumes(t *testing.T) {
 func TestRefusedEventHasTheReason(t *testing.T) {
 	t.Parallel()
 	s := nettest.Listen(t, server.Config{Room: server.RoomConfig{NoPause: true}})
-	p := nettest.Join(t, s.URL(), game, client.Config{Players: 1})
+	p := nettest.Join(t, s.URL(), game, client.Config{Players: 1, Slots: 2})
 	p.Advance(1)
 	p.Pause()
-	if e := p.Hear(client.Refused); !strings.Contains(e.Text, "paus") {
+	if e := p.Hear(client.Refused); !strings.Contains(e.Text, "paus") || e.Request != client.ToPause {
 		t.Errorf("got %+v", e)
+	}
+	other := nettest.Join(t, s.URL(), game, client.Config{})
+	if err := other.SetSettings([]byte("map")); err != nil {
+		t.Fatal(err)
+	}
+	if e := other.Hear(client.Refused); e.Request != client.ToSetSettings {
+		t.Errorf("got %+v", e)
+	}
+	if p.Roster().Rematch {
+		t.Error("the roster offers a rematch")
+	}
+	if err := p.SetSpeed(5); err == nil || err.Error() != "the speed must be from 0.25 to 4" {
+		t.Errorf("too high a speed: %v", err)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/lockstep/lockstep/net/internal/peer"
+	"github.com/lockstep/lockstep/net/internal/wire"
 	"github.com/lockstep/lockstep/rollback"
 )
 
@@ -40,6 +41,36 @@ type Event struct {
 	// Text is the reason of [Refused], as one printable line, or the bytes of a
 	// [Message], which are another player's and may be anything.
 	Text string
+	// Request is what was [Refused].
+	Request Request
+}
+
+// Request is a call that a room may refuse, by the name of its method.
+type Request string
+
+// The requests.
+const (
+	ToPause       Request = "Pause"
+	ToResume      Request = "Resume"
+	ToSetReady    Request = "SetReady"
+	ToStart       Request = "Start"
+	ToSetProfile  Request = "SetProfile"
+	ToSetSettings Request = "SetSettings" // also the host's, if this client cannot load their data
+	ToSetSpeed    Request = "SetSpeed"
+	ToSay         Request = "Say"
+)
+
+var requests = map[wire.Want]Request{
+	wire.ToPause: ToPause, wire.ToResume: ToResume, wire.ToBeReady: ToSetReady, wire.ToStart: ToStart,
+	wire.ForProfile: ToSetProfile, wire.ForSetup: ToSetSettings, wire.ForSpeed: ToSetSpeed, wire.ToSay: ToSay,
+}
+
+func publicEvent(e peer.Event) Event {
+	event := Event{Kind: eventKinds[e.Kind], Tick: e.Tick, Slot: e.Slot, Text: e.Text}
+	if e.Kind == peer.Refused {
+		event.Request = requests[e.Asked]
+	}
+	return event
 }
 
 // EventKind says what an [Event] is.

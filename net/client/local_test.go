@@ -251,7 +251,7 @@ func TestLocalMatchHasALobbyMessagesAndRematches(t *testing.T) {
 			t.Fatalf("the match starts with %+v", f)
 		}
 		succeed(t, c.SetSettings(nil))
-		if f := stepBy(c, 1); !f.Over || !slices.Equal(eventsOf(f), []string{"refused 0", "joined 0"}) {
+		if f := stepBy(c, 1); !f.Over || !slices.Equal(eventsOf(f), []string{"refused 0", "joined 0"}) || f.Events[0].Request != client.ToSetSettings || f.Events[1].Request != "" {
 			t.Fatalf("the last frame is %+v", f)
 		}
 		seeds = append(seeds, c.Match().Seed)

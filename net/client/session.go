@@ -22,6 +22,8 @@ type Roster struct {
 	Settings []byte
 	// Speed is how fast the match runs, where 1 is its tick rate.
 	Speed float64
+	// Rematch reports that the room allows one, so a game can offer it.
+	Rematch bool
 	// Seats has one for each slot.
 	Seats []Seat
 }
@@ -68,7 +70,7 @@ func publicRoster(r *peer.Roster) Roster {
 	if r == nil {
 		return Roster{Host: -1, Speed: 1}
 	}
-	roster := Roster{Phase: Phase(r.Phase.String()), Host: r.Host, Settings: r.Settings, Speed: float64(r.Speed) / float64(wire.NormalSpeed)}
+	roster := Roster{Phase: Phase(r.Phase.String()), Host: r.Host, Settings: r.Settings, Rematch: r.Rematch, Speed: float64(r.Speed) / float64(wire.NormalSpeed)}
 	for slot, s := range r.Seats {
 		roster.Seats = append(roster.Seats, Seat{
 			State: SeatState(s.State.String()), Profile: sim.Profile(r.Profiles[slot]),
@@ -161,6 +163,6 @@ func (c *Client[W, I]) Say(text string, to ...int) error {
 
 // Rematch asks for another match, once this one is [Frame.Over]. Go on calling Update:
 // its frames have no world, as in any lobby, until the next match starts. That has a new
-// seed, and begins at tick 1. [Client.Result] is of the last match until the room is back
-// in its lobby. If there can be no rematch, this or a later Update returns an [*Error].
+// seed, and begins at tick 1. [Client.Result] is of the last match until the [Roster] is
+// [InLobby] again. If there can be no rematch, this or a later Update returns an [*Error].
 func (c *Client[W, I]) Rematch() error { return c.ask(c.peer.Rematch) }

@@ -85,6 +85,9 @@ func TestRematchHasEffectsASeedAndAReplayOfItsOwn(t *testing.T) {
 			t.Errorf("match %d has the seed %d and the replay %q, after %v and %v", match, seed, file, seeds, files)
 		}
 		seeds[seed], files[file] = true, true
+		if !c.Roster().Rematch {
+			t.Error("the roster offers no rematch")
+		}
 		if err := c.Rematch(); err != nil {
 			t.Fatal(err)
 		}

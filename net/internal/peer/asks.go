@@ -81,11 +81,11 @@ func (a *asks) answer(serial int64) (ask wire.Ask, open bool) {
 
 func (p *Peer[W, I]) takeAnswer(m *wire.Answer) {
 	switch ask, open := p.asks.answer(m.Serial); {
-	case m.Refusal == "":
-	case open && ask.For == wire.ForRematch:
+	case m.Refusal == "", !open: // a later request has taken its place
+	case ask.For == wire.ForRematch:
 		p.fail(wire.Left, wire.Errorf(wire.Gone, "there will be no rematch: %s", m.Refusal))
 	default:
-		p.news.refuse(p.stream.tick.Number, p.welcome.Slot, m.Refusal)
+		p.news.refuse(p.stream.tick.Number, p.welcome.Slot, ask.For, m.Refusal)
 	}
 }
 
@@ -116,7 +116,7 @@ func tooOld(lacks wire.Features) *wire.Error {
 // Pause asks the room to pause the match. If it will not, there is a Refused event.
 func (p *Peer[W, I]) Pause() {
 	if p.config.Spectate {
-		p.news.refuse(p.stream.tick.Number, -1, "a spectator cannot pause")
+		p.news.refuse(p.stream.tick.Number, -1, wire.ToPause, "a spectator cannot pause")
 		return
 	}
 	p.asks.add(wire.Ask{For: wire.ToPause})
@@ -161,10 +161,18 @@ func (p *Peer[W, I]) Start() error { return p.ask(wire.Lobbies, wire.Ask{For: wi
 
 // SetSpeed changes how fast the match runs, if this client is the room's host.
 func (p *Peer[W, I]) SetSpeed(speed wire.Speed) error {
-	if err := wire.Within("the speed, in percent,", int(speed), int(wire.MinSpeed), int(wire.MaxSpeed)); err != nil {
+	if err := checkSpeed(speed, wire.MinSpeed, wire.MaxSpeed); err != nil {
 		return err
 	}
 	return p.ask(wire.Paces, wire.Ask{For: wire.ForSpeed, Number: uint64(speed)}, 0)
+}
+
+// checkSpeed speaks in multiples of the tick rate, as the game does.
+func checkSpeed(speed, least, most wire.Speed) error {
+	if speed < least || speed > most {
+		return fmt.Errorf("the speed must be from %g to %g", float64(least)/float64(wire.NormalSpeed), float64(most)/float64(wire.NormalSpeed))
+	}
+	return nil
 }
 
 // Say sends a message to the players in some slots, or to everyone for none.

@@ -13,6 +13,7 @@ type Roster struct {
 	wire.Roster
 	Profiles []match.Profile // by slot
 	Settings []byte
+	Rematch  bool // the room allows one
 }
 
 // lobby is what the client knows of the room outside its ticks.
@@ -58,7 +59,7 @@ func (p *Peer[W, I]) takeRoster(m *wire.Roster) *wire.Error {
 			p.news.tell(Recovered, m.Tick, slot)
 		}
 	}
-	l.roster = &Roster{*m, profiles, p.welcome.Setup.Settings}
+	l.roster = &Roster{*m, profiles, p.welcome.Setup.Settings, p.welcome.Rematch}
 	p.news.roster = m
 	return nil
 }
@@ -105,7 +106,7 @@ func (p *Peer[W, I]) prepare() {
 	case d.loaded != edition:
 		d.want(edition, p.welcome.Setup.Settings, func() {
 			if p.welcome.Lobby && edition == p.welcome.Edition {
-				p.news.refuse(0, p.welcome.Slot, wire.Reason(d.failure.Error()))
+				p.news.refuse(0, p.welcome.Slot, wire.ForSetup, wire.Reason(d.failure.Error()))
 			}
 		})
 	case p.lobby.toldLoaded != edition:

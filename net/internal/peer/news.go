@@ -13,6 +13,8 @@ type Event struct {
 	Tick int64
 	Slot int    // -1 if it concerns no slot
 	Text string // of Refused and Message
+
+	Asked wire.Want // of Refused
 }
 
 // EventKind is the kind of an Event.
@@ -70,8 +72,8 @@ func (n *news) tellFirst(kind EventKind, tick int64, slot int) {
 	n.events = slices.Insert(n.events, 0, Event{Kind: kind, Tick: tick, Slot: slot})
 }
 
-func (n *news) refuse(tick int64, slot int, reason string) {
-	n.events = append(n.events, Event{Refused, tick, slot, reason})
+func (n *news) refuse(tick int64, slot int, asked wire.Want, reason string) {
+	n.events = append(n.events, Event{Refused, tick, slot, reason, asked})
 }
 
 // maxUnread bounds the messages that wait for a game that stands still.
@@ -79,7 +81,7 @@ const maxUnread = 256
 
 func (n *news) message(tick int64, m *wire.Said) {
 	if len(n.events) < maxUnread {
-		n.events = append(n.events, Event{Message, tick, m.Slot, m.Text})
+		n.events = append(n.events, Event{Kind: Message, Tick: tick, Slot: m.Slot, Text: m.Text})
 	}
 }
 

@@ -135,7 +135,7 @@ func (s *Solo[W, I]) gather() (err error) {
 	edition := s.edition
 	s.data.want(edition, s.setup.Settings, func() {
 		if s.config.Lobby && edition == s.edition {
-			s.news.refuse(0, s.slots[0], wire.Reason(s.data.failure.Error()))
+			s.news.refuse(0, s.slots[0], wire.ForSetup, wire.Reason(s.data.failure.Error()))
 		}
 	})
 	if s.data.failed == edition && !s.config.Lobby {

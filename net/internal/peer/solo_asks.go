@@ -69,7 +69,7 @@ func (s *Solo[W, I]) Roster() *Roster {
 	if s.roster != nil {
 		return s.roster
 	}
-	r := &Roster{Roster: wire.Roster{Phase: s.phase, Host: -1, Speed: s.speed}, Profiles: slices.Clone(s.setup.Profiles), Settings: s.setup.Settings}
+	r := &Roster{Roster: wire.Roster{Phase: s.phase, Host: -1, Speed: s.speed}, Profiles: slices.Clone(s.setup.Profiles), Settings: s.setup.Settings, Rematch: true}
 	if s.config.Lobby {
 		r.Host = s.slots[0]
 	}
@@ -104,7 +104,7 @@ func (s *Solo[W, I]) outside() bool { return s.err != nil || s.left }
 func (s *Solo[W, I]) over() bool { return s.phase == wire.Ended && s.returnTo == nil }
 
 // ask checks a request and grants it, or tells why not.
-func (s *Solo[W, I]) ask(size, limit int, grant func() (refusal string)) error {
+func (s *Solo[W, I]) ask(want wire.Want, size, limit int, grant func() (refusal string)) error {
 	switch {
 	case s.outside():
 		return errOutside
@@ -112,7 +112,7 @@ func (s *Solo[W, I]) ask(size, limit int, grant func() (refusal string)) error {
 		return fmt.Errorf("%d bytes are over the limit of %d", size, limit)
 	}
 	if why := grant(); why != "" {
-		s.news.refuse(s.Stats().Tick, s.slots[0], why)
+		s.news.refuse(s.Stats().Tick, s.slots[0], want, why)
 	}
 	s.roster = nil
 	return nil
@@ -143,9 +143,9 @@ func (s *Solo[W, I]) Send(player int, command []byte) error {
 func (s *Solo[W, I]) Pause() {
 	switch {
 	case s.phase == wire.Lobby:
-		s.news.refuse(0, s.slots[0], "the match cannot be paused before it starts")
+		s.news.refuse(0, s.slots[0], wire.ToPause, "the match cannot be paused before it starts")
 	case s.over():
-		s.news.refuse(s.session.Tick(), s.slots[0], "the match cannot be paused after its end")
+		s.news.refuse(s.session.Tick(), s.slots[0], wire.ToPause, "the match cannot be paused after its end")
 	default:
 		s.wantsPause = true
 	}
@@ -156,7 +156,7 @@ func (s *Solo[W, I]) Resume() { s.wantsPause = false }
 
 // SetReady says whether a match with a lobby may start.
 func (s *Solo[W, I]) SetReady(ready bool) error {
-	return s.ask(0, 0, func() string {
+	return s.ask(wire.ToBeReady, 0, 0, func() string {
 		s.ready = ready
 		return ""
 	})
@@ -164,7 +164,7 @@ func (s *Solo[W, I]) SetReady(ready bool) error {
 
 // Start starts a match with a lobby.
 func (s *Solo[W, I]) Start() error {
-	return s.ask(0, 0, func() string {
+	return s.ask(wire.ToStart, 0, 0, func() string {
 		s.ready = true
 		return s.outsideLobby()
 	})
@@ -185,7 +185,7 @@ func (s *Solo[W, I]) SetProfile(player int, claimed string) error {
 	if err := s.checkPlayer(player); err != nil {
 		return err
 	}
-	return s.ask(len(claimed), match.MaxProfileSize, func() string {
+	return s.ask(wire.ForProfile, len(claimed), match.MaxProfileSize, func() string {
 		if s.phase != wire.Lobby {
 			return "a profile cannot change once the match has started"
 		}
@@ -197,7 +197,7 @@ func (s *Solo[W, I]) SetProfile(player int, claimed string) error {
 
 // SetSettings changes the settings in the lobby.
 func (s *Solo[W, I]) SetSettings(settings []byte) error {
-	return s.ask(len(settings), match.MaxSettingsSize, func() string {
+	return s.ask(wire.ForSetup, len(settings), match.MaxSettingsSize, func() string {
 		if why := s.outsideLobby(); why != "" {
 			return why
 		}
@@ -212,7 +212,7 @@ func (s *Solo[W, I]) SetSettings(settings []byte) error {
 
 // SetSpeed changes how fast the match runs. At 0 it stands still, and Step is not told.
 func (s *Solo[W, I]) SetSpeed(speed wire.Speed) error {
-	if err := wire.Within("the speed, in percent,", int(speed), 0, int(MaxSoloSpeed)); err != nil {
+	if err := checkSpeed(speed, 0, MaxSoloSpeed); err != nil {
 		return err
 	}
 	s.speed, s.roster = speed, nil
@@ -225,7 +225,7 @@ func (s *Solo[W, I]) Say(text string, to ...int) error {
 	if err != nil {
 		return err
 	}
-	return s.ask(len(text), wire.MaxSay, func() string {
+	return s.ask(wire.ToSay, len(text), wire.MaxSay, func() string {
 		if slots == 0 || slots&s.local != 0 {
 			s.news.message(s.Stats().Tick, &wire.Said{Slot: s.slots[0], Text: text})
 		}
