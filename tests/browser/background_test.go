@@ -19,7 +19,7 @@ import (
 func TestBackgroundTabRecovers(t *testing.T) {
 	const bots = 2
 	r := newRig(t, webdemo.Config{Bots: bots, Hold: 7 * time.Second, Record: t.TempDir()})
-	r.do(chromedp.Navigate(r.demo.URL()))
+	r.open(r.demo.URL())
 	r.untilPlaying()
 
 	for _, c := range []struct {

@@ -3,21 +3,18 @@ package browser_test
 import (
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
-
 	"github.com/lockstep/lockstep/internal/tool/webdemo"
 )
 
 func TestPagePlaysOfflineAndTakesTimeBack(t *testing.T) {
 	r := newRig(t, webdemo.Config{Bots: 1})
 	r.beforeLoad("window.WebTransport = undefined")
-	r.do(chromedp.Navigate(r.demo.URL() + "?offline&bots=2&entities=0"))
+	r.open(r.demo.URL() + "?offline&bots=2&entities=0")
 	r.until("some ticks", func() bool { return r.number("#verified") > 10 })
 	r.untilSays("#status", "offline")
 	tap := func(code string) {
-		r.key(input.DispatchKeyEventTypeRawKeyDown, code)
-		r.key(input.DispatchKeyEventTypeKeyUp, code)
+		r.setKey(code, true)
+		r.setKey(code, false)
 		eval[bool](r, "true")
 	}
 	var tick int64

@@ -7,8 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
-
 	"github.com/lockstep/lockstep/internal/tool/webdemo"
 )
 
@@ -76,7 +74,7 @@ func TestPageResumesAfterAnOutageWithICMPErrors(t *testing.T) {
 	server := r.demo.Host.Server.Addr()
 	address, stop := forward(t, "127.0.0.1:0", server)
 	r.beforeLoad(fmt.Sprintf(detour, address))
-	r.do(chromedp.Navigate(r.demo.URL()))
+	r.open(r.demo.URL())
 	slot := r.untilPlaying()
 
 	stop()
@@ -115,7 +113,7 @@ func TestSlowPageSendsTheDatagramsThatItMakes(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, webdemo.Config{Bots: 1})
 	r.beforeLoad(slowFrames)
-	r.do(chromedp.Navigate(r.demo.URL()))
+	r.open(r.demo.URL())
 	var numbers []int
 	r.until("datagrams", func() bool {
 		numbers = eval[[]int](r, "numbers")

@@ -32,7 +32,7 @@ const litPixels = `(() => {
 
 func TestPagePlaysWithNativeBots(t *testing.T) {
 	r := newRig(t, webdemo.Config{Bots: 2, Entities: 60, Record: t.TempDir(), Link: impair.Link{RTT: 100 * time.Millisecond, Loss: 0.02}})
-	r.do(chromedp.Navigate(r.demo.URL()))
+	r.open(r.demo.URL())
 	slot := r.untilPlaying()
 	eval[bool](r, noteChecksums)
 	first := r.number("#verified")

@@ -1,8 +1,9 @@
-// Package browser_test plays the arena page in headless Chromium and Firefox.
+// Package browser_test plays the example pages in headless Chromium and Firefox.
 package browser_test
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,13 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/chromedp"
-
 	"github.com/lockstep/lockstep/examples/arena"
 	"github.com/lockstep/lockstep/internal/tool/bots"
-	"github.com/lockstep/lockstep/internal/tool/needs"
 	"github.com/lockstep/lockstep/internal/tool/webdemo"
 	"github.com/lockstep/lockstep/replays"
 	"github.com/lockstep/lockstep/sim"
@@ -29,47 +25,52 @@ const patience = 60 * time.Second
 
 var buildPage = sync.OnceValues(func() (webdemo.Page, error) { return webdemo.Build(context.Background()) })
 
-// rig is a match with bots, and a browser.
+// rig is a tab of a browser, and perhaps a match with bots.
 type rig struct {
-	t    *testing.T
+	browser
+	t   *testing.T
+	tab context.Context // for chromedp; nil in Firefox
+
 	demo *webdemo.Demo
 	stop func() (bots.Outcome, error)
-	tab  context.Context
 }
 
-// newRig runs the scripts, if there are any, after the page's own.
+// browser is what both Chromium and Firefox can be made to do. Its input is the real
+// thing to a page, and not events that a script made up.
+type browser interface {
+	open(url string)
+	reload()
+	// beforeLoad has a script run ahead of those of every page from now on.
+	beforeLoad(script string)
+	// evaluate returns the value of an expression as JSON.
+	evaluate(script string) []byte
+	resize(screen)
+	// setKey takes a KeyboardEvent.code.
+	setKey(code string, down bool)
+	clickAt(point)
+	// touchAt puts a finger down, or moves it if it is down. Any number can be.
+	touchAt(finger int, at point)
+	lift(finger int)
+	png() []byte
+}
+
+// newRig starts a match, and Chromium. The scripts, if any, run after the page's own.
 func newRig(t *testing.T, cfg webdemo.Config, scripts ...string) *rig {
-	if testing.Short() {
-		t.Skip("builds the page and drives a browser")
-	}
-	chromium := needs.Chromium(t)
+	r := newChromium(t, small)
 	files, err := buildPage()
 	check(t, err)
 	files = maps.Clone(files)
 	files["start.js"] = slices.Concat(files["start.js"], []byte(strings.Join(scripts, "\n")))
 	listener, err := webdemo.Listen("127.0.0.1:0")
 	check(t, err)
-	demo, err := webdemo.Start(t.Context(), listener, files, cfg)
+	r.demo, err = webdemo.Start(t.Context(), listener, files, cfg)
 	check(t, err)
-	r := &rig{t: t, demo: demo, stop: sync.OnceValues(demo.Close)}
+	r.stop = sync.OnceValues(r.demo.Close)
 	t.Cleanup(func() {
 		if outcome, err := r.stop(); err != nil || len(outcome.Match.Desyncs) > 0 {
 			t.Errorf("the match ended with error %v and desyncs %v", err, outcome.Match.Desyncs)
 		}
 	})
-
-	ctx, cancel := context.WithTimeout(context.Background(), 5*patience)
-	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-	)...)
-	t.Cleanup(cancel)
-	r.tab, cancel = chromedp.NewContext(ctx)
-	t.Cleanup(cancel)
-	// The window is small, since without a GPU every pixel costs time.
-	r.do(chromedp.EmulateViewport(400, 300, chromedp.EmulateScale(2)))
 	return r
 }
 
@@ -80,22 +81,11 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func (r *rig) do(steps ...chromedp.Action[chromedp.Void]) {
+// eval returns the value of a script's last expression.
+func eval[T any](r *rig, script string) (v T) {
 	r.t.Helper()
-	check(r.t, chromedp.Do(r.tab, steps...))
-}
-
-func eval[T any](r *rig, script string) T {
-	r.t.Helper()
-	v, err := chromedp.Run(r.tab, chromedp.Evaluate[T](script))
-	check(r.t, err)
+	check(r.t, json.Unmarshal(r.evaluate(script), &v))
 	return v
-}
-
-// beforeLoad has a script run ahead of those of every page from now on.
-func (r *rig) beforeLoad(script string) {
-	_, err := chromedp.Call(r.tab, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
-	check(r.t, err)
 }
 
 // text returns what the first element that matches a selector says.
@@ -137,16 +127,10 @@ func (r *rig) untilPlaying() (slot int) {
 // hold keeps a key down while the page verifies some ticks.
 func (r *rig) hold(code string, ticks int64) {
 	r.t.Helper()
-	r.key(input.DispatchKeyEventTypeRawKeyDown, code)
+	r.setKey(code, true)
 	end := r.number("#verified") + ticks
 	r.until("ticks to pass", func() bool { return r.number("#verified") >= end })
-	r.key(input.DispatchKeyEventTypeKeyUp, code)
-}
-
-func (r *rig) key(kind input.DispatchKeyEventType, code string) {
-	r.t.Helper()
-	_, err := chromedp.Call(r.tab, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: kind, Code: code})
-	check(r.t, err)
+	r.setKey(code, false)
 }
 
 // replay stops the match and plays its recording natively, which holds every

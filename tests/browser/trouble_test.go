@@ -6,27 +6,24 @@ import (
 	"net/url"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
-	"github.com/chromedp/chromedp"
-
 	"github.com/lockstep/lockstep/examples/arena"
 	"github.com/lockstep/lockstep/internal/tool/webdemo"
 )
 
 func TestPageSaysWhyItCannotJoin(t *testing.T) {
 	r := newRig(t, webdemo.Config{Bots: arena.MaxShips})
-	r.do(chromedp.Navigate(r.demo.URL()))
+	r.open(r.demo.URL())
 	r.untilSays(".halt", "the room is full")
 
 	target, err := url.Parse(r.demo.URL())
 	check(t, err)
 	elsewhere := httptest.NewServer(httputil.NewSingleHostReverseProxy(target))
 	defer elsewhere.Close()
-	r.do(chromedp.Navigate(elsewhere.URL))
+	r.open(elsewhere.URL)
 	r.untilSays(".halt", "does not allow the origin "+elsewhere.URL)
 
 	r.beforeLoad("delete window.WebTransport")
-	r.do(chromedp.Navigate(r.demo.URL()))
+	r.open(r.demo.URL())
 	r.untilSays(".halt", "this browser has no WebTransport")
 
 	_, err = r.stop()
@@ -37,11 +34,11 @@ func TestPageSaysWhyItCannotJoin(t *testing.T) {
 
 func TestPageOutlastsAPauseAnOutageAndAReload(t *testing.T) {
 	r := newRig(t, webdemo.Config{Bots: 1})
-	r.do(chromedp.Navigate(r.demo.URL()))
+	r.open(r.demo.URL())
 	slot := r.untilPlaying()
 
 	for _, banner := range []bool{true, false} {
-		r.key(input.DispatchKeyEventTypeRawKeyDown, "KeyP")
+		r.setKey("KeyP", true)
 		r.until("the pause to begin or end", func() bool { return (r.text("#title") == "Paused") == banner })
 	}
 
@@ -52,7 +49,7 @@ func TestPageOutlastsAPauseAnOutageAndAReload(t *testing.T) {
 		t.Errorf("the page went from slot %d to %d", slot, now)
 	}
 
-	r.do(chromedp.Reload())
+	r.reload()
 	r.untilPlaying()
 	if seated := eval[int](r, "document.querySelectorAll('.seated').length"); seated != 2 {
 		t.Errorf("after a reload there are %d players, and not the page and the bot", seated)

@@ -1,0 +1,130 @@
+package browser_test
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"github.com/lockstep/lockstep/internal/tool/needs"
+)
+
+// chromium is driven over the DevTools protocol.
+type chromium struct {
+	t       *testing.T
+	tab     context.Context
+	fingers map[int]*input.TouchPoint
+	slid    time.Time
+}
+
+// newChromium starts a browser of its own, with an empty tab.
+func newChromium(t *testing.T, s screen) *rig {
+	if testing.Short() {
+		t.Skip("builds a page and drives a browser")
+	}
+	program := needs.Chromium(t)
+	ctx, cancel := context.WithTimeout(context.Background(), 5*patience)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
+		chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	)...)
+	t.Cleanup(cancel)
+	return chromiumTab(t, ctx, s)
+}
+
+// newWindow opens another window of the same Chromium, which is cheaper than another
+// Chromium. Both are visible, and so both get frames.
+func (r *rig) newWindow(s screen) *rig {
+	other := chromiumTab(r.t, r.tab, s, chromedp.WithNewWindow(true))
+	other.demo, other.stop = r.demo, r.stop
+	return other
+}
+
+func chromiumTab(t *testing.T, parent context.Context, s screen, options ...chromedp.ContextOption) *rig {
+	tab, cancel := chromedp.NewContext(parent, options...)
+	t.Cleanup(cancel)
+	r := &rig{t: t, tab: tab, browser: &chromium{t: t, tab: tab, fingers: map[int]*input.TouchPoint{}}}
+	r.resize(s)
+	return r
+}
+
+// do works in Chromium alone.
+func (r *rig) do(steps ...chromedp.Action[chromedp.Void]) {
+	r.t.Helper()
+	check(r.t, chromedp.Do(r.tab, steps...))
+}
+
+func call[P, R any](c *chromium, command cdp.Command[P, R], params P) {
+	c.t.Helper()
+	_, err := chromedp.Call(c.tab, command, params)
+	check(c.t, err)
+}
+
+func (c *chromium) open(url string) { check(c.t, chromedp.Do(c.tab, chromedp.Navigate(url))) }
+
+func (c *chromium) reload() { check(c.t, chromedp.Do(c.tab, chromedp.Reload())) }
+
+func (c *chromium) beforeLoad(script string) {
+	call(c, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
+}
+
+func (c *chromium) evaluate(script string) []byte {
+	c.t.Helper()
+	v, err := chromedp.Run(c.tab, chromedp.Evaluate[json.RawMessage](script))
+	check(c.t, err)
+	return v
+}
+
+func (c *chromium) resize(s screen) {
+	options := []chromedp.EmulateViewportOption{chromedp.EmulateScale(s.density)}
+	if s.touch {
+		options = append(options, chromedp.EmulateMobile, chromedp.EmulateTouch, func(_ *emulation.SetDeviceMetricsOverrideParams, p *emulation.SetTouchEmulationEnabledParams) {
+			p.MaxTouchPoints = 5
+		})
+	}
+	check(c.t, chromedp.Do(c.tab, chromedp.EmulateViewport(s.width, s.height, options...)))
+}
+
+func (c *chromium) setKey(code string, down bool) {
+	p := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Code: code}
+	if down {
+		p.Type, p.Text = input.DispatchKeyEventTypeKeyDown, typedBy(code)
+	}
+	call(c, input.DispatchKeyEvent, p)
+}
+
+func (c *chromium) clickAt(p point) { check(c.t, chromedp.Do(c.tab, chromedp.MouseClickXY(p.X, p.Y))) }
+
+func (c *chromium) touchAt(finger int, at point) {
+	kind := input.DispatchTouchEventTypeTouchStart
+	if c.fingers[finger] != nil {
+		kind = input.DispatchTouchEventTypeTouchMove
+		defer func() { c.slid = time.Now() }()
+	}
+	c.fingers[finger] = &input.TouchPoint{X: at.X, Y: at.Y, ID: new(float64(finger))}
+	call(c, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: slices.Collect(maps.Values(c.fingers))})
+}
+
+// Against what its description says, touchEnd takes the fingers that lift.
+func (c *chromium) lift(finger int) {
+	// A finger that lifts in mid-slide is a fling, and the next tap would only stop that.
+	time.Sleep(time.Until(c.slid.Add(150 * time.Millisecond)))
+	call(c, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: input.DispatchTouchEventTypeTouchEnd, TouchPoints: []*input.TouchPoint{c.fingers[finger]}})
+	delete(c.fingers, finger)
+}
+
+func (c *chromium) png() []byte {
+	image, err := chromedp.Run(c.tab, chromedp.CaptureScreenshot())
+	check(c.t, err)
+	return image
+}
