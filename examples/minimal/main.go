@@ -19,10 +19,10 @@ type World struct{ Pulls [2]int32 }
 type Input struct{ Pull bool }
 
 var Game = sim.Game[World, Input]{
-	Name: "tug", Version: "1", TickRate: 60,
+	Name: "tug", Version: "2", TickRate: 60,
 	Step: func(w *World, t *sim.Tick[Input]) {
 		for slot, p := range t.Players {
-			if p.Change == sim.Left || p.Change == sim.Dropped {
+			if p.Change == sim.Left { // for good: one who is Dropped may be back
 				w.Pulls[1-slot%2] = w.Pulls[slot%2] + 10
 			} else if p.Input.Pull {
 				w.Pulls[slot%2]++
