@@ -1,6 +1,10 @@
 package rollback
 
-import "github.com/lockstep/lockstep/internal/match/bind"
+import (
+	"time"
+
+	"github.com/lockstep/lockstep/internal/match/bind"
+)
 
 // Progress is what one call of [Session.Advance] did.
 type Progress struct {
@@ -31,25 +35,48 @@ func (s *Session[W, I]) Advance(target int64) (Progress, error) {
 		return p, s.err
 	}
 	s.checksums = s.checksums[:0]
-	before := s.Tick()
+	before, begun := s.Tick(), s.clocks.now()
 	if wrong := s.firstWrong(); wrong <= before {
 		p.Depth = int(before - wrong + 1)
 		s.history.rollBack(wrong)
 		s.restore()
 		s.blocked = false
+		if s.clocks != nil {
+			s.clocks.restore.Add(time.Since(begun), wrong)
+		}
 	}
 	limit := s.Confirmed()
 	if s.inputs.canPredict() && !s.blocked {
 		limit += int64(s.config.Window)
 	}
-	last := max(before, min(target, limit))
-	for s.verify(); s.Tick() < last && s.err == nil && s.step(); {
-		s.verify()
+	s.verify()
+	if s.resimulate(before) {
+		s.run(min(target, limit), false)
 	}
 	p.Stepped = int(max(s.Tick()-before, 0))
 	p.Stalled = s.Tick() < target && s.inputs.canPredict()
 	p.Checksums = s.checksums
+	if s.clocks != nil && p.Depth+p.Stepped+len(p.Checksums) > 0 {
+		s.clocks.advance.Add(time.Since(begun), s.Tick())
+	}
 	return p, s.err
+}
+
+// resimulate has a name so that a CPU profile shows this work apart.
+func (s *Session[W, I]) resimulate(last int64) bool { return s.run(last, true) }
+
+// run simulates up to a tick, and reports whether it got there.
+func (s *Session[W, I]) run(last int64, again bool) bool {
+	var clock *stepClocks
+	if s.clocks != nil && again {
+		clock = &s.clocks.again
+	} else if s.clocks != nil {
+		clock = &s.clocks.first
+	}
+	for s.Tick() < last && s.err == nil && s.step(clock) {
+		s.verify()
+	}
+	return s.Tick() >= last
 }
 
 // firstWrong returns the first tick that would now be simulated with other
@@ -68,8 +95,8 @@ func (s *Session[W, I]) firstWrong() int64 {
 
 func (s *Session[W, I]) restore() { s.plan.Copy(s.live, s.history.At(s.Tick()).world) }
 
-// step simulates and snapshots the next tick, and reports whether it could.
-func (s *Session[W, I]) step() bool {
+// step simulates and snapshots the next tick, and reports whether it could. clock may be nil.
+func (s *Session[W, I]) step(clock *stepClocks) bool {
 	tick, over := s.Tick()+1, s.history.At(s.Tick()).over
 	f := s.history.add()
 	if !s.inputs.fill(&f.used, tick) {
@@ -83,6 +110,9 @@ func (s *Session[W, I]) step() bool {
 	if !over {
 		copyTick(&s.scratch, &f.used) // the game may write to its tick
 		s.scratch.Data = s.data
+		if clock != nil {
+			s.scratch.AfterSystem = clock.Begin()
+		}
 		var err error
 		if over, err = bind.Step(&s.game, s.live, &s.scratch); err != nil {
 			s.history.dropFrom(tick)
@@ -93,9 +123,16 @@ func (s *Session[W, I]) step() bool {
 			}
 			return false
 		}
+		if clock != nil {
+			clock.End(tick)
+		}
 	}
 	f.over = over
+	begun := s.clocks.now()
 	s.plan.Copy(f.world, s.live)
+	if clock != nil {
+		clock.snapshot.Add(time.Since(begun), tick)
+	}
 	s.history.noteStep(tick)
 	for _, w := range s.watchers {
 		w.afterStep(s.live, tick)
@@ -109,9 +146,12 @@ func (s *Session[W, I]) verify() {
 	for s.err == nil && s.verified < min(s.Confirmed(), s.Tick()) {
 		s.verified++
 		s.inputs.confirmed.First++
-		w := h.At(s.verified).world
+		w, begun := h.At(s.verified).world, s.clocks.now()
 		s.checksums = append(s.checksums, s.plan.Checksum(w, h.At(s.verified-1).world))
 		s.err = s.plan.Audit(s.live, w, s.verified)
+		if s.clocks != nil {
+			s.clocks.checksum.Add(time.Since(begun), s.verified)
+		}
 		for _, watcher := range s.watchers {
 			watcher.verified(s.verified)
 		}

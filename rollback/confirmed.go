@@ -51,7 +51,7 @@ func OnConfirmed[W any, I comparable](f func(Confirmation[W, I])) Watcher[W] {
 }
 
 // anySession is a *Session whose input type is left out, as it is from a Watcher.
-type anySession interface{ Verified() int64 }
+type anySession interface{ timeWith(*clocks) }
 
 func (*Effects[W, E]) attach(anySession) {}
 

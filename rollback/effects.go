@@ -6,8 +6,8 @@ import (
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 
-// Watcher follows the ticks of a [Session]. [Effects] is one, and [OnConfirmed]
-// makes another.
+// Watcher follows the ticks of a [Session]. [Effects] and [Stopwatch] are such,
+// and [OnConfirmed] makes another.
 type Watcher[W any] interface {
 	attach(s anySession) // it watches this session from now on
 	beforeStep(w *W)

@@ -53,6 +53,7 @@ type Session[W any, I comparable] struct {
 	inputs   inputs[I]
 	verified int64
 	watchers []Watcher[W]
+	clocks   *clocks // of a Stopwatch, or nil
 
 	recheck bool  // inputs have changed since the predictions were compared with them
 	blocked bool  // the next predicted tick panicked; wait for a confirmed one

@@ -43,7 +43,7 @@ replaycmd.Main from a main package of your own.`,
 		Example: t.examples("verify match.replay", "explain match.desync"),
 	}
 	cmd.PersistentFlags().BoolVar(&t.json, "json", false, "print JSON, one object on a line")
-	cmd.AddCommand(t.infoCommand(), t.verifyCommand(), t.dumpCommand(), t.diffCommand(), t.explainCommand())
+	cmd.AddCommand(t.infoCommand(), t.verifyCommand(), t.dumpCommand(), t.diffCommand(), t.explainCommand(), t.timingCommand())
 	return cmd
 }
 
