@@ -2,6 +2,7 @@ package sim
 
 import (
 	"github.com/lockstep/lockstep/internal/base/spare"
+	"github.com/lockstep/lockstep/internal/world/observe"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 
@@ -21,6 +22,7 @@ type System[W any, I comparable] struct {
 	// that is written need not be listed as read. Spawning writes the world's
 	// Entities, and drawing a number writes its Rand. Only parallel systems
 	// have to declare their access, and they have to declare all of it.
+	// simtest.Sync checks that they do.
 	Reads, Writes []ecs.ComponentKey
 
 	// Parallel systems that follow one another in a stage form a group, and
@@ -83,6 +85,12 @@ func MustSchedule[W any, I comparable](stages ...Stage[W, I]) *Schedule[W, I] {
 // If parallel systems panic, Step waits for their group and then panics with an
 // error that names the first of them, and wraps its value if that is an error.
 func (s *Schedule[W, I]) Step(w *W, t *Tick[I]) {
+	if t.AfterSystem != nil {
+		if o := observe.Of(w, t); o != nil {
+			s.stepObserved(o, w, t)
+			return
+		}
+	}
 	for _, group := range s.groups {
 		if len(group) > 1 {
 			s.runGroup(group, w, t)

@@ -5,6 +5,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/simtest"
@@ -47,6 +48,35 @@ func ExampleScript() {
 	}
 	fmt.Println(simtest.Sync(lobby, script))
 	// Output: <nil>
+}
+
+type Shop struct{ Stock [4]int32 }
+
+func ExampleScript_chaos() {
+	game := sim.Game[Shop, bool]{
+		Name: "shop", Version: "1", TickRate: 60,
+		Step: func(w *Shop, t *sim.Tick[bool]) {
+			for _, c := range t.Commands {
+				if len(c.Data) == 1 {
+					w.Stock[c.Data[0]]++ // a fault: the sender chose the index
+				}
+			}
+		},
+	}
+	err := simtest.Sync(game, simtest.Script[Shop, bool]{Match: sim.Match{Slots: 2}, Ticks: 600, Chaos: true})
+	_, script, _ := strings.Cut(err.Error(), "\n\n") // after the panic and its place
+	fmt.Println(script)
+	// Output:
+	// script := simtest.Script[Shop, bool]{
+	// 	Match: sim.Match{Seed: 0, Slots: 2},
+	// 	Ticks: 1,
+	// 	Play: func(_ *Shop, t *sim.Tick[bool]) {
+	// 		switch t.Number {
+	// 		case 1:
+	// 			t.Commands = append(t.Commands, sim.Command{Slot: 1, Data: []byte("\x05")})
+	// 		}
+	// 	},
+	// }
 }
 
 func ExampleGolden() {

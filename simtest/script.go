@@ -5,6 +5,7 @@ package simtest
 
 import (
 	"fmt"
+	"testing"
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/match/bind"
@@ -28,6 +29,32 @@ type Script[W any, I comparable] struct {
 	//
 	// If Play is nil, each input changes at random about every 8 ticks.
 	Play func(w *W, t *sim.Tick[I])
+
+	// The fields below ask [Sync] for more. [Golden] ignores them.
+
+	// Chaos has Sync play the script again, at least twice, while
+	// players drop, rejoin, leave and join at random, and send commands that are
+	// random bytes or damaged copies of those that Play sent. The inputs are those
+	// of the first match, so Play is not called again. Match.Seed decides it all.
+	//
+	// A failure is shrunk, for at most 10 seconds, and the error ends with the Go
+	// source of a short script that still fails.
+	Chaos bool
+
+	// NewGame, if set, builds the game anew, with closures and receivers of its
+	// own. Sync has new instances continue from snapshots, as players who join do.
+	NewGame func() sim.Game[W, I]
+
+	// Test, if set, is the running test. Sync has fresh processes continue from
+	// snapshots, which also renews package variables. Each runs this test alone, up
+	// to this call, where it skips the rest; earlier calls of Sync return nil there
+	// at once. Where no process can be started, as under wasm, Sync logs that and
+	// does its other checks.
+	Test *testing.T
+
+	// NeverRan, if set, is called at the end of a Sync that passed, with each
+	// system of a [sim.Schedule] whose If never held, and which is thus untested.
+	NeverRan func(system string)
 }
 
 // director turns a script into confirmed ticks.
@@ -90,6 +117,16 @@ func (d *director[W, I]) next(w match.World) (*match.Tick, error) {
 		return nil, fmt.Errorf("tick %d: Script.Play: %w", number, err)
 	}
 	return t, nil
+}
+
+// mispredict returns t as a client might have guessed it.
+func (d *director[W, I]) mispredict(t *match.Tick) *match.Tick {
+	wrong := new(match.Tick)
+	wrong.Set(t)
+	wrong.Commands, wrong.Profiles = nil, nil
+	slot := int(t.Number % int64(d.script.Match.Slots))
+	copy(wrong.Inputs[slot*d.codec.Size():], d.randomInput())
+	return wrong
 }
 
 // randomInput makes half of all fields zero, so that buttons are also released.

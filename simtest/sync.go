@@ -1,21 +1,11 @@
 package simtest
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/lockstep/lockstep/internal/match"
-	"github.com/lockstep/lockstep/internal/match/bind"
-	"github.com/lockstep/lockstep/internal/world/inspect"
 	"github.com/lockstep/lockstep/sim"
-)
-
-const (
-	maxDepth   = 4 // of the rollback on each tick
-	shownDiffs = 8
-	restOfStep = "Step" // stands for whatever no named system covers
 )
 
 // Sync plays a script, and on every tick checks that
@@ -24,244 +14,131 @@ const (
 //   - so does a world that mispredicted and was rolled back by 1 to 4 ticks,
 //   - emptying the caches, all of them or some at random, changes nothing,
 //   - no write escaped change tracking, and the checksum is right without caches,
-//   - the owner of every row is alive.
+//   - the owner of every row is alive,
+//   - a parallel system changes only its Writes, and gives the same result while
+//     all but its Reads and Writes is zero.
 //
 // It also checks that Game.Load gives the same hash twice, and that data which
-// [sim.HashData] accepts is unchanged at the end.
+// [sim.HashData] accepts is unchanged at the end. Fields of the [Script] add random
+// commands, joins and drops, and fresh processes or instances of the game.
 //
 // The error names the tick, the system and the fields. Systems have names if
 // they are in a [sim.Schedule], or if Step calls the tick's AfterSystem. It
 // also names a cache that is to blame, which it finds by playing the same ticks
 // again without each.
 func Sync[W any, I comparable](g sim.Game[W, I], s Script[W, I]) error {
-	runner, director, err := prepare(g, &s)
-	if err != nil {
+	call := countCall(s.Test)
+	if isFreshProcess() {
+		return serveParent(g, s.Test, call)
+	}
+	if _, _, err := prepare(g, &s); err != nil {
 		return err
 	}
 	if err := checkLoader(g, s.Match); err != nil {
 		return err
 	}
+	t := &trial[W, I]{game: g, script: s, processes: &processes{test: s.Test, call: call}}
 	changed := watchData(s.Match.Data)
-	err = playChecked(g, runner, director)
+	err := t.run()
+	if err == nil {
+		err = t.systems.arrays.unshared()
+	}
 	switch {
 	case !changed():
-		return err
 	case err == nil:
 		return errDataWritten
+	default:
+		return fmt.Errorf("%w: %w", errDataWritten, err)
 	}
-	return fmt.Errorf("%w: %w", errDataWritten, err)
+	if err == nil && s.NeverRan != nil {
+		for _, system := range t.systems.neverRan() {
+			s.NeverRan(system)
+		}
+	}
+	return err
 }
 
-func playChecked[W any, I comparable](g sim.Game[W, I], runner *match.Runner, director *director[W, I]) error {
-	s := director.script
-	c, err := newChecker[W, I](runner, s.Match)
-	if err != nil {
+// trial is one call of Sync, which may play many matches.
+type trial[W any, I comparable] struct {
+	game      sim.Game[W, I]
+	script    Script[W, I]
+	processes *processes
+	systems   census
+}
+
+func (t *trial[W, I]) run() error {
+	ticks, err := t.play(t.game, t.script, true)
+	switch {
+	case !t.script.Chaos:
 		return err
+	case err != nil:
+		return t.shrink(t.record(ticks), err)
+	}
+	return t.playChaos(t.record(ticks))
+}
+
+// instance returns the game for another match, as new as it can be had.
+func (t *trial[W, I]) instance() sim.Game[W, I] {
+	if t.script.NewGame != nil {
+		return t.script.NewGame()
+	}
+	return t.game
+}
+
+// play plays one match with all checks, and returns its ticks up to a failure.
+// Without thorough it leaves out what is slow: processes, and blaming caches.
+func (t *trial[W, I]) play(g sim.Game[W, I], s Script[W, I], thorough bool) ([]played, error) {
+	_, director, err := prepare(g, &s)
+	if err != nil {
+		return nil, err
+	}
+	c, err := newChecker(g, s.Match, &t.systems)
+	if err != nil {
+		return nil, err
 	}
 	var ticks []played
+	var past history
+	joins := t.script.NewGame != nil || t.script.Test != nil && thorough
 	for {
-		t, err := director.next(c.straight)
-		if t == nil {
-			return err
+		if joins {
+			past.add(c.newest())
 		}
-		wrong := new(match.Tick)
-		wrong.Set(t)
-		wrong.Commands, wrong.Profiles = nil, nil
-		slot := int(t.Number % int64(s.Match.Slots))
-		copy(wrong.Inputs[slot*runner.Game.InputSize:], director.randomInput())
-		ticks = append(ticks, played{t, wrong})
-		if err := c.check(played{t, wrong}); err != nil {
-			return blameCaches(g, s.Match, ticks, err)
-		}
-	}
-}
-
-// checker holds the worlds that must stay equal.
-type checker struct {
-	runner *match.Runner
-	setup  match.Setup
-	schema *inspect.Schema
-
-	emptySomeCaches func(match.World)
-
-	straight match.World // only ever steps forward
-	tracked  match.World // follows it by snapshots, so it misses untracked writes
-	rolled   match.World // is rolled back on every tick
-	recent   []run       // the last ticks of straight, newest last
-}
-
-// run is one tick of the straight run.
-type run struct {
-	tick     *match.Tick
-	stages   []stage // the last is the whole tick
-	snapshot match.World
-}
-
-func (r run) world() []byte { return r.stages[len(r.stages)-1].world }
-
-// stage is the world after one system.
-type stage struct {
-	system string
-	world  []byte
-}
-
-func newChecker[W any, I comparable](runner *match.Runner, m sim.Match) (*checker, error) {
-	c := &checker{runner: runner, setup: bind.Setup(m), emptySomeCaches: cacheEmptier[W, I](m.Seed)}
-	return c, c.start()
-}
-
-func (c *checker) start() (err error) {
-	if c.schema, err = inspect.Open(c.runner.Game.Schema); err != nil {
-		return err
-	}
-	if c.straight, err = c.runner.Start(c.setup); err != nil {
-		return err
-	}
-	first := run{&match.Tick{}, []stage{{"Init", c.straight.Encode()}}, c.straight.CopyTo(nil)}
-	c.tracked, c.recent = c.straight.CopyTo(nil), []run{first}
-	if c.rolled, err = c.runner.Start(c.setup); err != nil {
-		return err
-	}
-	if err := c.compare(0, first.stages[0], c.rolled.Encode(), "gave another result when it ran again"); err != nil {
-		return err
-	}
-	return c.checkWorld(first)
-}
-
-func (c *checker) check(p played) error {
-	t, previous := p.right, c.recent[len(c.recent)-1]
-	r, err := c.stepStraight(t)
-	if err != nil {
-		return err
-	}
-	if err := c.checkWorld(r); err != nil {
-		return err
-	}
-	var spare match.World
-	if len(c.recent) > maxDepth {
-		spare = c.recent[0].snapshot
-		c.recent = slices.Delete(c.recent, 0, 1)
-	}
-	r.snapshot = c.straight.CopyTo(spare)
-	c.recent = append(c.recent, r)
-
-	decoded, err := c.runner.Decode(c.setup, previous.world())
-	if err != nil {
-		return fmt.Errorf("tick %d: the world cannot be decoded: %w", t.Number-1, err)
-	}
-	if err := c.repeat(decoded, r, true, "gave another result on a decoded copy of the same world"); err != nil {
-		return err
-	}
-
-	_ = c.rolled.Step(p.wrong, nil) // a wrong prediction is allowed to panic
-	span := c.recent[max(len(c.recent)-2-int(t.Number%maxDepth), 0):]
-	span[0].snapshot.CopyTo(c.rolled)
-	// The straight world keeps all its caches, and a decoded one has none.
-	c.emptySomeCaches(c.rolled)
-	for _, r := range span[1:] {
-		// Tracing makes a schedule serial, so some rollbacks go without it.
-		if err := c.repeat(c.rolled, r, t.Number%3 != 0, "gave another result after a rollback"); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// stepStraight runs a tick for the first time, and records it system by system.
-func (c *checker) stepStraight(t *match.Tick) (run, error) {
-	r := run{tick: t}
-	err := trace(c.straight, t, true, func(system string) error {
-		s := stage{system, c.straight.Encode()}
-		r.stages = append(r.stages, s)
-		return c.compare(t.Number, s, c.straight.CopyTo(c.tracked).Encode(),
-			"ran with a write through a kept pointer, which snapshots miss")
-	})
-	return r, err
-}
-
-// repeat runs a recorded tick on w.
-func (c *checker) repeat(w match.World, r run, bySystem bool, complaint string) error {
-	stages, newest := r.stages, c.recent[len(c.recent)-1]
-	return trace(w, r.tick, bySystem, func(system string) error {
-		// Left until its next step, the straight world would blame the first system.
-		err := c.compare(r.tick.Number, stage{system, newest.world()}, c.straight.Encode(), "wrote to another world through a kept pointer")
+		tick, err := director.next(c.straight)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if system == restOfStep {
-			return c.compare(r.tick.Number, stage{system, r.world()}, w.Encode(), complaint)
-		}
-		if len(stages) <= 1 || stages[0].system != system {
-			return fmt.Errorf("tick %d: system %q ran in one simulation of the tick and not in another", r.tick.Number, system)
-		}
-		want := stages[0]
-		stages = stages[1:]
-		return c.compare(r.tick.Number, want, w.Encode(), complaint)
-	})
-}
-
-// trace steps w, calls check after each system and at the end, and returns the first error.
-func trace(w match.World, t *match.Tick, bySystem bool, check func(system string) error) error {
-	var first error
-	after := func(system string) {
-		if first == nil {
-			first = check(system)
-		}
-	}
-	hook := after
-	if !bySystem {
-		hook = nil
-	}
-	if err := w.Step(t, hook); err != nil && first == nil {
-		return err
-	}
-	after(restOfStep)
-	return first
-}
-
-func (c *checker) compare(tick int64, want stage, got []byte, complaint string) error {
-	if bytes.Equal(want.world, got) {
-		return nil
-	}
-	var worlds [2]*inspect.World
-	for i, snapshot := range [][]byte{want.world, got} {
-		var err error
-		if worlds[i], err = c.schema.World(snapshot); err != nil {
-			return fmt.Errorf("tick %d: %w", tick, err)
-		}
-	}
-	diffs, total := inspect.Diff(worlds[0], worlds[1], shownDiffs)
-	var list strings.Builder
-	for _, d := range diffs {
-		fmt.Fprintf(&list, "\n\t%s", d)
-	}
-	if total > len(diffs) {
-		fmt.Fprintf(&list, "\n\tand %d more", total-len(diffs))
-	}
-	return fmt.Errorf("tick %d: system %q %s:%s", tick, want.system, complaint, &list)
-}
-
-// checkWorld looks at the straight world on its own.
-func (c *checker) checkWorld(r run) error {
-	w, err := c.schema.World(r.world())
-	if err != nil {
-		return fmt.Errorf("tick %d: %w", r.tick.Number, err)
-	}
-	if cached, fresh := c.straight.Checksum(), w.Checksum(); cached != fresh {
-		return fmt.Errorf("tick %d: the checksum is %016x, but %016x without caches; is a pointer into a container kept?",
-			r.tick.Number, cached, fresh)
-	}
-	orphan := w.Orphan()
-	if orphan == "" {
-		return nil
-	}
-	// The culprit is the system since which the row has had no owner.
-	culprit := len(r.stages) - 1
-	for ; culprit > 0; culprit-- {
-		if before, err := c.schema.World(r.stages[culprit-1].world); err != nil || before.Orphan() != orphan {
+		if tick == nil {
 			break
 		}
+		p := played{tick, director.mispredict(tick)}
+		ticks = append(ticks, p)
+		if err := c.check(p); err != nil {
+			if thorough {
+				err = blameCaches(g, s.Match, ticks, err)
+			}
+			return ticks, err
+		}
 	}
-	return fmt.Errorf("tick %d: system %q left the row %s, whose owner is dead; use sim.Despawn, which clears every column",
-		r.tick.Number, r.stages[culprit].system, orphan)
+	if t.script.NewGame != nil {
+		err = c.checkJoiners(&past, "a new instance of the game", func(j *joining) (*parting, error) { return join(t.script.NewGame(), j), nil })
+	}
+	if err == nil && t.script.Test != nil && thorough {
+		if err = c.checkJoiners(&past, "a fresh process", t.processes.join); err != nil {
+			err = processFailure{err}
+		}
+	}
+	return ticks, err
 }
+
+// processFailure marks an error that takes a fresh process to see.
+type processFailure struct{ error }
+
+func (f processFailure) Unwrap() error { return f.error }
+
+func tookProcess(err error) bool {
+	_, ok := errors.AsType[processFailure](err)
+	return ok
+}
+
+// played is a tick of the script, and the wrong prediction that preceded it.
+type played struct{ right, wrong *match.Tick }

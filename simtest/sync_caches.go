@@ -10,9 +10,6 @@ import (
 	"github.com/lockstep/lockstep/sim"
 )
 
-// played is a tick of the script, and the wrong prediction that preceded it.
-type played struct{ right, wrong *match.Tick }
-
 // cacheEmptier returns a function that empties caches at random. It has a
 // generator of its own, so that adding a cache does not change a script's inputs.
 func cacheEmptier[W any, I comparable](seed uint64) func(match.World) {
@@ -30,8 +27,7 @@ func blameCaches[W any, I comparable](g sim.Game[W, I], m sim.Match, ticks []pla
 			beforeStep(w)
 			g.Step(w, t)
 		}
-		runner, _ := bind.Game(hooked)
-		c, err := newChecker[W, I](runner, m)
+		c, err := newChecker(hooked, m, new(census))
 		for i := 0; i < len(ticks) && err == nil; i++ {
 			err = c.check(ticks[i])
 		}
