@@ -17,9 +17,10 @@ func vetCommand() *cobra.Command {
 		Use:   "vet [PACKAGES]",
 		Short: "Find nondeterminism in a game's code",
 		Long: `Find nondeterminism in the code that a game's Init, Step and Over can reach:
-map iteration, floats, clocks, math/rand, goroutines, select and writes to
-package variables. Also find * and / between two fixed.Real quantities, bare
-numbers used as a Real or an Angle, and transforms without a scale.
+map iteration, floats, clocks, math/rand, goroutines, channels, state in a
+sync.Pool, writes to package variables, and reads of those that other code
+assigns. Also find * and / between two fixed.Real quantities, bare numbers used
+as a Real or an Angle, and transforms without a scale.
 
 PACKAGES defaults to ./... and must include or import a sim.Game. The comment
 "//lockstep:ignore REASON" silences the line that it ends or stands above.

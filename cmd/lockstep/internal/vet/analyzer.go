@@ -87,6 +87,7 @@ func analyze(pass *analysis.Pass) (any, error) {
 		}
 	}
 	own := summarize(pass.Fset, pass.Files, pass.Pkg, pass.TypesInfo, known)
+	own.Library = pass.Module != nil && pass.Module.Version != ""
 	all = append(all, own)
 	findings, _ := solve(all)
 	for _, f := range findings {

@@ -2,13 +2,17 @@ package vet
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 )
 
-const goroutine = "starts a goroutine, whose timing differs from run to run; use parallel systems in a sim.Schedule"
+const (
+	goroutine = "starts a goroutine, whose timing differs from run to run; use parallel systems in a sim.Schedule"
+	receives  = "channel receive, which other peers and a rollback do not get; use an input or a command"
+)
 
 func fullName(fn *types.Func) string {
 	if fn.Pkg() == nil {
@@ -40,6 +44,8 @@ func forbidden(fn *types.Func) string {
 		return shortName(fn) + " differs between machines; use Match.Settings"
 	case engine + "/sim.Loader.Load":
 		return shortName(fn) + " may read files; use From, with the Data of the match or the tick"
+	case "sync.Pool.Get":
+		return pooled
 	case "sync.WaitGroup.Go", "context.AfterFunc":
 		return shortName(fn) + " " + goroutine
 	}
@@ -51,6 +57,17 @@ func (b *builder) checkDeterminism(n *node, x ast.Node, stack []ast.Node) {
 	switch x := x.(type) {
 	case *ast.RangeStmt:
 		b.checkMapRange(n, x, stack)
+		if is[*types.Chan](b.info.TypeOf(x.X)) {
+			b.report(n, x.Pos(), fault{}, receives)
+		}
+	case *ast.SendStmt:
+		if !isSelectCase(x, stack) {
+			b.report(n, x.Arrow, fault{}, "channel send, which a rollback repeats and cannot take back; use an ecs.Events in the world")
+		}
+	case *ast.UnaryExpr:
+		if x.Op == token.ARROW && !isSelectCase(x, stack) {
+			b.report(n, x.Pos(), fault{}, receives)
+		}
 	case *ast.GoStmt:
 		b.report(n, x.Pos(), fault{}, "go %s", goroutine)
 	case *ast.SelectStmt:
@@ -65,9 +82,18 @@ func (b *builder) checkDeterminism(n *node, x ast.Node, stack []ast.Node) {
 }
 
 func (b *builder) checkUse(n *node, id *ast.Ident, stack []ast.Node) {
-	if fn, ok := b.info.Uses[id].(*types.Func); ok && forbidden(fn) != "" && !b.isSortedAtOnce(fn, stack) {
+	if fn, ok := b.info.Uses[id].(*types.Func); ok && forbidden(fn) != "" && !b.isSortedAtOnce(fn, stack) &&
+		!(forbidden(fn) == pooled && b.isResetAtOnce(stack)) {
 		b.report(n, id.Pos(), fault{}, "%s", forbidden(fn))
 	}
+}
+
+// isSelectCase reports whether x heads a case of a select, which has its own finding.
+func isSelectCase(x ast.Node, stack []ast.Node) bool {
+	return slices.ContainsFunc(stack, func(outer ast.Node) bool {
+		c, ok := outer.(*ast.CommClause)
+		return ok && x.Pos() < c.Colon
+	})
 }
 
 // isSortedAtOnce recognises the use of fn in slices.Sorted(maps.Keys(m)).

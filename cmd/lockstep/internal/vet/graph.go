@@ -9,6 +9,10 @@ type summary struct {
 	Package  string
 	Nodes    []*node
 	Reported []string // ids of the findings that go vet printed for this package
+
+	Library     bool  // it is in a module that the game's module requires
+	Assignments []use // to package variables
+	Callers     []caller
 }
 
 // A node is a function, or a value that may hold functions. Reaching a node
@@ -20,6 +24,7 @@ type node struct {
 	Name   string // for trails; of a dispatch, the method
 	Edges  []string
 	Faults []fault
+	Reads  []use // of package variables
 
 	Guard   string     // guarded: the key that must be reached too
 	Func    string     // call: the callee; argument: the function that receives it; bound: the one that makes it
@@ -123,7 +128,7 @@ func solve(program []*summary) (findings []Finding, hasGame bool) {
 		}
 	}
 	w.drain()
-	return w.findings(), hasGame
+	return w.findings(newAssignments(w, program)), hasGame
 }
 
 func (w *walk) drain() {
@@ -244,7 +249,7 @@ func (w *walk) writes(key string, seen map[string]bool) bool {
 	return false
 }
 
-func (w *walk) findings() []Finding {
+func (w *walk) findings(assigned *assignments) []Finding {
 	var list []Finding
 	listed := map[string]bool{}
 	for _, key := range w.order {
@@ -256,6 +261,12 @@ func (w *walk) findings() []Finding {
 				listed[f.Finding.id()] = true
 				f.Finding.Trail = w.trails[key]
 				list = append(list, f.Finding)
+			}
+			for _, read := range n.Reads {
+				if f, ok := assigned.finding(read); ok && !listed[f.id()] {
+					listed[f.id()], f.Trail = true, w.trails[key]
+					list = append(list, f)
+				}
 			}
 		}
 	}

@@ -85,14 +85,16 @@ func summarizeAll(config packages.Config, known map[string]bool) ([]*summary, er
 	if len(known) == 0 {
 		return nil, nil
 	}
-	config.Mode = packages.LoadSyntax
+	config.Mode = packages.LoadSyntax | packages.NeedModule
 	loaded, err := load(config, slices.Sorted(maps.Keys(known)))
 	if err != nil {
 		return nil, err
 	}
 	var program []*summary
 	for _, p := range loaded {
-		program = append(program, summarize(p.Fset, p.Syntax, p.Types, p.TypesInfo, known))
+		s := summarize(p.Fset, p.Syntax, p.Types, p.TypesInfo, known)
+		s.Library = p.Module != nil && p.Module.Version != ""
+		program = append(program, s)
 	}
 	return program, nil
 }

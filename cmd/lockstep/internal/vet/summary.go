@@ -116,6 +116,7 @@ func (b *builder) packageSpec(spec ast.Spec) {
 		}
 	}
 	ast.PreorderStack(spec, nil, func(x ast.Node, stack []ast.Node) bool {
+		b.trackUses(x, stack)
 		if lit, ok := x.(*ast.FuncLit); ok {
 			b.literal(lit)
 			return false
@@ -145,6 +146,7 @@ func (b *builder) function(n *node, syntax ast.Node, sig *types.Signature, body 
 	b.scopes = append(b.scopes, s)
 	b.trackSignature(s, sig)
 	ast.PreorderStack(body, nil, func(x ast.Node, stack []ast.Node) bool {
+		b.trackUses(x, stack)
 		if lit, ok := x.(*ast.FuncLit); ok {
 			n.add(b.literalKey(lit))
 			b.literal(lit)

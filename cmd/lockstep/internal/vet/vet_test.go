@@ -61,7 +61,7 @@ func expect(t *testing.T, lines []string) {
 }
 
 func TestCheck(t *testing.T) {
-	findings, err := Check(t.Context(), "", "", "./testdata/rules", "./testdata/reach", "./testdata/caches", "./testdata/loaders")
+	findings, err := Check(t.Context(), "", "", "./testdata/rules", "./testdata/reach", "./testdata/caches", "./testdata/loaders", "./testdata/client")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -81,7 +81,7 @@ func TestGoVetFindsTheSame(t *testing.T) {
 		t.Fatal(err)
 	}
 	// Package reach is only imported, by above; its findings must come once.
-	cmd := exec.CommandContext(t.Context(), "go", "vet", "-vettool="+self, "./testdata/above", "./testdata/rules", "./testdata/caches", "./testdata/loaders")
+	cmd := exec.CommandContext(t.Context(), "go", "vet", "-vettool="+self, "./testdata/above", "./testdata/rules", "./testdata/caches", "./testdata/loaders", "./testdata/client")
 	out, err := cmd.CombinedOutput()
 	if err == nil {
 		t.Error("go vet succeeded")

@@ -100,11 +100,12 @@ func (b *builder) writesThrough(fn *types.Func, i int) string {
 func (b *builder) write(e ast.Expr, derefs int, key string) {
 	if p, ok := b.pathOf(e); ok {
 		p.derefs += derefs
-		b.writePath(e.Pos(), p, key, map[*types.Var]bool{})
+		b.writePath(e.Pos(), p, b.fieldsOf(e), key, map[*types.Var]bool{})
 	}
 }
 
-func (b *builder) writePath(pos token.Pos, p path, key string, seen map[*types.Var]bool) {
+// writePath is write for a path. fields are those selected from its root, if known.
+func (b *builder) writePath(pos token.Pos, p path, fields, key string, seen map[*types.Var]bool) {
 	if seen[p.root] || p.root.Name() == "_" || b.isSilenced(pos) {
 		return
 	}
@@ -117,6 +118,7 @@ func (b *builder) writePath(pos token.Pos, p path, key string, seen map[*types.V
 		return
 	}
 	if isPackageLevel(p.root) {
+		b.assigned(p.root, fields, pos, key, false)
 		b.report(here.node, pos, fault{IfWrites: key}, "write to package variable %s, which no rollback undoes; keep it in the world", p.root.Name())
 		return
 	}
@@ -139,7 +141,7 @@ func (b *builder) writePath(pos token.Pos, p path, key string, seen map[*types.V
 	if p.derefs > 0 {
 		for _, alias := range b.aliases[p.root] {
 			alias.derefs += p.derefs
-			b.writePath(pos, alias, key, seen)
+			b.writePath(pos, alias, "", key, seen)
 		}
 	}
 }
