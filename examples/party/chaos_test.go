@@ -1,0 +1,16 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/lockstep/lockstep/sim"
+	"github.com/lockstep/lockstep/simtest"
+)
+
+func TestChaosAndJoiners(t *testing.T) {
+	m := sim.Match{Seed: 1, Slots: lanes, Settings: []byte("bog")}
+	script := simtest.Script[World, Input]{Match: m, Ticks: 600, Chaos: true, Test: t}
+	if err := simtest.Sync(Game, script); err != nil {
+		t.Error(err)
+	}
+}
