@@ -26,6 +26,10 @@ type Config struct {
 	Room string
 	// Token is the join token, for a server that wants one.
 	Token string
+	// SeatKey takes back the seats of an earlier run of the program; see [Client.SeatKey].
+	// It needs no Room or Token, but the same number of local players, whose profiles
+	// stay as they were. A spectator ignores it.
+	SeatKey string
 
 	// LocalPlayers is how many play on this machine, each in a slot of its own: by
 	// default as many as there are Profiles, or 1. The most is 8, except in [Local].
@@ -143,6 +147,9 @@ func peerConfig[W any, I comparable](d *driver, g sim.Game[W, I], cfg *Config, m
 		Platform: match.LocalPlatform(), Go: d.background, Hooks: d.hooks(),
 	}
 	if c.Profiles, err = cfg.profiles(mostPlayers); err != nil {
+		return c, err
+	}
+	if c.SeatKey, err = parseSeatKey(cfg.SeatKey); err != nil {
 		return c, err
 	}
 	if c.SavedSlots, err = wire.Mask(cfg.SavedSlots, match.MaxSlots); err != nil {

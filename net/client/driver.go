@@ -26,6 +26,8 @@ type machine interface {
 	Disconnected(now time.Duration, err error)
 	Poll(now time.Duration)
 	Leave(now time.Duration)
+	Suspend()
+	SeatKey() (key wire.Secret, ok bool)
 	State() peer.State
 	WantsLink() bool
 	Servers() []string

@@ -125,3 +125,18 @@ func ExampleClient_Rematch() {
 	// match 1 completed
 	// match 2 completed
 }
+
+func ExampleClient_SeatKey() {
+	s := startServer()
+	defer s.Close()
+	ann, bob := join(s, client.Config{Slots: 4}), join(s, client.Config{})
+	defer ann.Close()
+
+	key := bob.SeatKey() // store it where the next run will find it
+	check(bob.Suspend()) // or crash
+
+	bob = join(s, client.Config{SeatKey: key})
+	defer bob.Close()
+	fmt.Println("back in slot", bob.Slot())
+	// Output: back in slot 1
+}

@@ -79,8 +79,17 @@ func (s *Server) greet(ctx context.Context, conn link.Conn, from net.Addr) (*lin
 	admission := room.Admission{Address: directAddress(conn)}
 	rand.Read(admission.Secret[:])
 	if hello.Resuming() {
+		c, err := s.resume(pump, hello, admission)
+		if err == room.ErrInUse {
+			// A program that crashed a moment ago is told from one that still runs by its silence.
+			select {
+			case <-time.After(room.Stale):
+				c, err = s.resume(pump, hello, admission)
+			case <-ctx.Done():
+			}
+		}
 		// A spectator whose place is no longer held may simply come in again.
-		if c, err := s.resume(pump, hello, admission); err != errGone || !hello.Spectate {
+		if err != errGone || !hello.Spectate {
 			return pump, c, err
 		}
 	}

@@ -19,6 +19,7 @@ type Config struct {
 	URL            string // of the first server, which only the driver reads
 	Suggests       bool   // the driver may know of others
 	Room, Token    string
+	SeatKey        wire.Secret // of an earlier program, whose seats this one takes over
 	Wish           wire.Wish
 	Spectate       bool
 	SpectatorDelay time.Duration
@@ -79,7 +80,7 @@ func (c Config) withDefaults(rate int) Config {
 	c.Spectate = c.Spectate || c.Look
 	c.Lockstep = c.Lockstep || c.Spectate
 	if c.Spectate {
-		c.Profiles = nil
+		c.Profiles, c.SeatKey = nil, wire.Secret{}
 	} else if len(c.Profiles) == 0 {
 		c.Profiles = []string{""}
 	}
@@ -150,6 +151,7 @@ func (c *Config) uses(runner *match.Runner) (features wire.Features) {
 	for feature, used := range map[wire.Features]bool{
 		wire.Lobbies: c.Lobby || c.Look, wire.Maps: runner.Load != nil, wire.Couch: len(c.Profiles) > 1,
 		wire.Profiles: strings.Join(c.Profiles, "") != "", wire.Saves: c.Save != nil || c.SavedSlots != 0,
+		wire.SeatKeys: c.SeatKey != wire.Secret{},
 	} {
 		if used {
 			features |= feature

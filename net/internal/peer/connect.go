@@ -49,12 +49,16 @@ func (p *Peer[W, I]) ConnectTo(now time.Duration, url string, link wire.Link) {
 	if c.Save != nil {
 		saved, _ = wire.Describe(c.Save) // New has checked it
 	}
+	secret, uses := c.SeatKey, c.uses(p.runner)
+	if p.joined {
+		secret, uses = p.welcome.Secret, uses&^wire.SeatKeys
+	}
 	l.send(&wire.Hello{
 		Game: p.runner.Game, Platform: c.Platform, Room: c.Room, Token: c.Token, Wish: c.Wish, Features: features,
-		Uses: c.uses(p.runner), Look: c.Look, Profiles: c.Profiles, Match: p.welcome.Match,
+		Uses: uses, Look: c.Look, Profiles: c.Profiles, Match: p.welcome.Match,
 		Saved: saved, Wanted: c.wanted(), Insists: c.SavedSlots != 0,
 		Spectate: c.Spectate, Delay: c.SpectatorDelay, Reports: c.Hooks.Report != nil,
-		Secret: p.welcome.Secret, Confirmed: p.stream.tick.Number, Checked: p.checksums.rewind(journal.On() && p.checksums.agreed > p.welcome.First),
+		Secret: secret, Confirmed: p.stream.tick.Number, Checked: p.checksums.rewind(journal.On() && p.checksums.agreed > p.welcome.First),
 		Term: p.welcome.Term, Pass: p.shownPass(), Chain: journal.ChainAt(p.stream.tick.Number), Lost: p.checksums.lost,
 	})
 }
@@ -203,6 +207,19 @@ func (p *Peer[W, I]) Leave(now time.Duration) {
 		}
 	}
 	p.Poll(now)
+}
+
+// Suspend ends the client at once, and to the room is a connection that was lost.
+func (p *Peer[W, I]) Suspend() {
+	if p.parting == staying {
+		p.parting = parted
+		p.line.hangUp(Closed, wire.Timeout, "the program was suspended")
+	}
+}
+
+// SeatKey returns the secret with which another program can take over, if there is one.
+func (p *Peer[W, I]) SeatKey() (key wire.Secret, ok bool) {
+	return p.welcome.Secret, !p.config.Spectate && p.welcome.Features.Has(wire.SeatKeys)
 }
 
 // Poll does what is due when the game is not calling Update. The driver calls it

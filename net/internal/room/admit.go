@@ -41,9 +41,17 @@ func (r *Room) admit(h *wire.Hello, a Admission) (*machine, *wire.Error) {
 	if h.Uses.Has(wire.Maps) != r.needs.Has(wire.Maps) {
 		return nil, wire.Errorf(wire.OtherGame, "the room plays another game: only one of the two loads data")
 	}
+	var former *machine
 	switch m := r.machineOf(h.Secret); {
 	case m != nil && h.Spectate && !m.watches:
 		return nil, wire.Errorf(wire.Protocol, "a player cannot resume as a spectator")
+	case m != nil && h.Restarted() && m.watches:
+		return nil, wire.Errorf(wire.Protocol, "a spectator has no seat to take over")
+	case m != nil && h.Restarted():
+		a.Player, former = m.player, m
+		if r.phase >= wire.Settling {
+			return nil, wire.Errorf(wire.Gone, "the match is over")
+		}
 	case m != nil && h.Spectate == m.watches && !m.looks:
 		return m, nil
 	case r.banned[a.Player] != nil:
@@ -57,7 +65,7 @@ func (r *Room) admit(h *wire.Hello, a Admission) (*machine, *wire.Error) {
 	case h.Resuming():
 		return nil, wire.Errorf(wire.Gone, "the slot is no longer held")
 	}
-	return r.admitPlayers(h, a)
+	return r.admitPlayers(h, a, former)
 }
 
 func (r *Room) newMachine(h *wire.Hello, a Admission) *machine {
@@ -103,19 +111,27 @@ func (r *Room) admitSpectator(h *wire.Hello, a Admission) (*machine, *wire.Error
 	return m, nil
 }
 
-func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) {
+// ErrInUse refuses a program whose seats are those of another that was heard within [Stale].
+var ErrInUse = wire.Errorf(wire.Denied, "this player is in the room already")
+
+// admitPlayers seats a new program. It takes over from old, whose secret it has, or else
+// from a machine of the same player. Its secret is a new one, so that the two cannot take
+// the seats from each other in turns.
+func (r *Room) admitPlayers(h *wire.Hello, a Admission, old *machine) (*machine, *wire.Error) {
 	profiles, err := r.profilesOf(h, a)
 	if err = cmp.Or(err, r.checkBrought(h)); err != nil {
 		return nil, err
 	}
 	var seats []*seat
-	var old *machine
 	if s := r.roster.findSeat(func(s *seat) bool { return a.Player != "" && s.player == a.Player }); s != nil {
-		old, seats = s.machine, s.machine.seats
+		old = s.machine
+	}
+	if old != nil {
+		seats = old.seats
 	}
 	switch {
-	case old != nil && old.conn != nil && r.awake-old.heardAt < stale:
-		return nil, wire.Errorf(wire.Denied, "this player is in the room already")
+	case old != nil && old.conn != nil && r.awake-old.heardAt < Stale:
+		return nil, ErrInUse
 	case old != nil && len(seats) != len(profiles):
 		return nil, wire.Errorf(wire.Denied, "this player holds %d slots, and asks for %d", len(seats), len(profiles))
 	case old != nil:
@@ -143,8 +159,8 @@ func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) 
 	m.brings = o.Tick > 0 && h.Saved.Tick == o.Tick && h.Saved.Checksum == o.Checksum
 	o.Strict = o.Strict || r.owned(a.Player) != 0
 	if old != nil {
-		// The player has restarted its program, which earns it no fresh burst.
-		m.sender.pace, m.asks.pace = old.sender.pace, old.asks.pace
+		// The player has restarted its program, which earns it no fresh burst or rations.
+		m.sender.pace, m.asks.pace, m.allowance = old.sender.pace, old.asks.pace, old.allowance
 		if old.conn != nil {
 			r.close(old.conn, wire.Replaced, "the player has connected again")
 		}
@@ -157,8 +173,9 @@ func (r *Room) admitPlayers(h *wire.Hello, a Admission) (*machine, *wire.Error) 
 			r.quit(s.machine, "")
 		}
 		s.player, s.inputs = a.Player, newInputs(r.config.MaxAhead, r.config.Game.InputSize)
-		// The game has been told one profile for a player, and is told no other.
-		if old == nil || r.phase == wire.Lobby {
+		// The game has been told one profile for a player, and is told no other. A secret
+		// comes without a ticket, and so must leave what that vouched for.
+		if old == nil || r.phase == wire.Lobby && !h.Restarted() {
 			r.roster.identify(s, profiles[i], r.tagOf(a.Player))
 		}
 	}

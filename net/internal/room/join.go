@@ -8,9 +8,9 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wire"
 )
 
-// stale is how long a machine must have been silent before the room stops
+// Stale is how long a machine must have been silent before the room stops
 // counting on it: as a starter, as a donor, or as the one true holder of a seat.
-const stale = time.Second
+const Stale = time.Second
 
 // Knows reports whether a secret is that of a player or of a spectator.
 func (r *Room) Knows(secret wire.Secret) bool { return r.machineOf(secret) != nil }

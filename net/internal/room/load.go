@@ -121,7 +121,7 @@ func (r *Room) donors() (donors []donor) {
 		d := donor{slot: slot, floor: m.account.matched()}
 		if c := m.conn; c.canBeAsked() {
 			d.requests, d.send = &c.requests, c.send
-			d.ready = r.log.Has(d.floor) && r.awake-m.heardAt < stale
+			d.ready = r.log.Has(d.floor) && r.awake-m.heardAt < Stale
 		}
 		donors = append(donors, d)
 	}

@@ -31,7 +31,7 @@ func (r *Room) prepared(m *machine) bool {
 
 // able reports whether a machine could play the first tick.
 func (r *Room) able(m *machine) bool {
-	return len(m.seats) > 0 && m.conn != nil && m.conn.down.active && m.conn.down.flowing && r.awake-m.heardAt < stale && r.prepared(m)
+	return len(m.seats) > 0 && m.conn != nil && m.conn.down.active && m.conn.down.flowing && r.awake-m.heardAt < Stale && r.prepared(m)
 }
 
 // gather starts the match once enough players are ready.

@@ -98,6 +98,9 @@ func TestNoOrderOfRequestsBreaksARoom(t *testing.T) {
 				h := wire.Hello{Features: wire.AllFeatures, Spectate: one(5), Look: one(10), Profiles: []string{"a", "b"}[:r.IntN(3)], Match: g.match}
 				if len(g.puppets) > 0 && one(3) {
 					h.Secret = g.puppets[r.IntN(len(g.puppets))].welcome.Secret
+					if one(2) {
+						h.Uses = wire.SeatKeys
+					}
 				}
 				_, _ = g.try(h, []string{"", "x", "y"}[r.IntN(3)]) // a refusal is as good
 				continue

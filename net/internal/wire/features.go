@@ -27,11 +27,12 @@ const (
 	Saves                          // the match can go on from a save
 	Direct                         // the client wants to be introduced to other players, and can reach them
 	Moves                          // the match can move to another server
+	SeatKeys                       // a new program can take over the seats of a secret
 
 	AllFeatures Features = 1<<iota - 1
 )
 
-var featureNames = []string{"answers", "rosters", "lobby", "profiles", "maps", "messages", "couch", "results", "rematch", "pace", "saves", "direct", "move"}
+var featureNames = []string{"answers", "rosters", "lobby", "profiles", "maps", "messages", "couch", "results", "rematch", "pace", "saves", "direct", "move", "seat key"}
 
 const maxFeatures, maxFeatureName = 256, 64
 

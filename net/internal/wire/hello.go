@@ -83,6 +83,9 @@ func (h *Hello) Append(dst []byte) []byte { return append(dst, (&Codec{V1: h.V1}
 // Resuming reports whether the client has been in the room before.
 func (h *Hello) Resuming() bool { return h.Secret != Secret{} }
 
+// Restarted reports whether its secret is that of an earlier program, of which it knows nothing else.
+func (h *Hello) Restarted() bool { return h.Resuming() && h.Uses.Has(SeatKeys) }
+
 func (*Hello) head() head { return head{kindHello, Control, 12} }
 
 // pack and unpack start after the version, which is the codec's.
