@@ -564,6 +564,23 @@ func TestMoverCrossesARopeBridge(t *testing.T) {
 	})
 }
 
+// A mover of 50 kg jumps at 7 m/s from a platform that a motor drives up or down.
+func TestMoverJumpsWithTheSpeedOfHeavyGroundAlone(t *testing.T) {
+	for _, c := range []struct{ mass, rise, want float64 }{{500, 3, 10}, {10, 3, 7}, {500, -3, 7}, {10, -3, 7}, {10, 9, 9}} {
+		w := earth()
+		raft := w.add(physics.Body{Position: vec(0, -0.5), Mass: num(c.mass), NoGravity: true, FixedRotation: true}, box(4, 1))
+		h := w.hero(0, 0, figures[0].shape)
+		w.change(h.e, func(b *physics.Body) { b.Mass = num(50) })
+		lift := w.Slider(w.add(staticAt(0, 0)), raft, vec(0, 0), vec(0, 1))
+		lift.Speed, lift.MaxForce = num(c.rise), num(1e4)
+		w.join(lift)
+		w.run(120)
+		h.jump(7)
+		w.run(1)
+		near(t, fmt.Sprintf("a jump from %v kg at %v m/s", c.mass, c.rise), w.body(h.e).Velocity.Y.Float64(), c.want, 0.25)
+	}
+}
+
 func TestMoverGetsOutOfFiftyCrates(t *testing.T) {
 	forFigures(t, func(t *testing.T, shape physics.Shape) {
 		for _, spread := range []float64{0, 1} {

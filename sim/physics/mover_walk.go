@@ -64,9 +64,8 @@ func (k *walker) travel(f *footing, fastest int64) {
 	}
 	k.emerge()
 	switch {
-	case jumping: // a lift that sinks takes nothing from a jump
-		k.carried = k.carried.Sub(k.up.Times(min(k.carried.Dot(k.up), 0)))
-		k.leave()
+	case jumping:
+		k.jump(f)
 	case k.grounded && k.dropping:
 		k.drop()
 	}
@@ -175,6 +174,19 @@ func (k *walker) yield(to *meeting, pass ignored) bool {
 func (k *walker) leave() {
 	sideways := k.right.Times(k.carried.Dot(k.right))
 	k.grounded, k.velocity, k.carried = false, k.velocity.Add(k.carried).Sub(sideways), sideways
+}
+
+// jump is leave with a push. A lift that rises adds its speed, and one that sinks takes
+// none away. A body no heavier than the mover would give way under the push, so it adds
+// only what keeps the mover ahead of it: or a rope bridge would be a trampoline.
+func (k *walker) jump(f *footing) {
+	rise := k.carried.Dot(k.up)
+	kept := rise
+	if b, ok := k.s.bodies.Get(f.Ground); ok && b.Kind == Dynamic && b.bulk.mass <= values(&k.s.bodies)[k.row].bulk.mass {
+		kept -= k.velocity.Dot(k.up)
+	}
+	k.carried = k.carried.Sub(k.up.Times(rise - max(kept, 0)))
+	k.leave()
 }
 
 // drop sinks the mover into one-way ground, so far that this no longer holds it.
