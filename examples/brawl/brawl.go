@@ -11,6 +11,7 @@ package brawl
 import (
 	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/sim"
+	"github.com/lockstep/lockstep/sim/ecs"
 )
 
 // Game is the declaration that clients, referees and replay tools take.
@@ -86,9 +87,11 @@ func (w *World) seat(t *sim.Tick[Input]) {
 	for slot := range w.Fighters {
 		f := &w.Fighters[slot]
 		f.Bot = slot >= len(t.Players) || !t.Players[slot].Present
-		if !f.Bot && t.Players[slot].Change == sim.Joined && t.Number > 1 {
-			f.wear(t.Profile(slot))
+		if p := t.Profile(slot); p != (sim.Profile{}) {
+			f.wear(p)
 			w.recolor(f)
+		} else if slot < len(t.Players) && t.Players[slot].Change == sim.Left {
+			f.Name = ecs.Text{}
 		}
 		if !f.Bot && !f.Seated && w.Phase != Decided {
 			w.enter(f)

@@ -1,6 +1,8 @@
 package brawl
 
 import (
+	"cmp"
+
 	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
@@ -8,13 +10,14 @@ import (
 )
 
 // BlastRadius is how far a bomb reaches.
-const BlastRadius = 170 * cm
+const BlastRadius = 140 * cm
 
 const (
 	maxDamage = 999
 
 	// A punch winds up, can hit, and then leaves its fighter open.
 	windUpTicks, strikeTicks, openTicks = 4, 5, 11
+	punchTicks                          = windUpTicks + strikeTicks + openTicks
 
 	liftSpeed   = 1050 * cm // of an uppercut in the air
 	reloadTicks = 5 * second / 2
@@ -64,14 +67,12 @@ func (w *World) attack(f *Fighter) {
 	case f.held.Throw && f.Reload == 0 && f.bomb.IsZero():
 		w.throw(f)
 	}
-	out := min(fixed.Ratio(int64(windUpTicks+strikeTicks+openTicks+1-f.swing), windUpTicks+1), fixed.Ratio(int64(f.swing), openTicks), fixed.One)
-	f.Fist = f.facing(punches[f.punch].reach).Scale(out)
+	out, back := fixed.Ratio(int64(punchTicks+1-f.swing), windUpTicks+1), fixed.Ratio(int64(f.swing), openTicks)
+	f.Fist = f.facing(punches[f.punch].reach).Scale(min(out, back, fixed.One))
 }
 
 func (w *World) startPunch(f *Fighter) {
-	if f.held.X != 0 {
-		f.Facing = f.held.X
-	}
+	f.Facing = cmp.Or(f.held.X, f.Facing)
 	switch {
 	case f.held.Y > 0:
 		f.punch = uppercut
@@ -85,7 +86,7 @@ func (w *World) startPunch(f *Fighter) {
 	default:
 		f.punch = stomp
 	}
-	f.swing, f.wantPunch, f.struck, f.Shield = windUpTicks+strikeTicks+openTicks, 0, 0, 0
+	f.swing, f.wantPunch, f.struck, f.Shield = punchTicks, 0, 0, 0
 	w.tell(Swung, f)
 }
 
@@ -105,7 +106,7 @@ func (w *World) landPunches() {
 		launch := f.facing(p.launch)
 		// The whole arm hits, or a foe who stands too close would be missed.
 		arm := physics.Capsule(f.facing(p.reach).Scale(fixed.Half), f.facing(p.reach), FistRadius).At(f.Position)
-		for _, o := range w.Scene.AppendOverlaps(found[:0], arm, physics.Filter{Mask: fighterLayer | crateLayer, Except: f.Body}) {
+		for _, o := range w.Scene.AppendOverlaps(found[:0], arm, targetsOf(f)) {
 			if foe := w.fighterOf(o.Entity); foe == nil && struck&crates == 0 {
 				f.struck |= crates
 				w.fling(o.Entity, f.slot, launch.Add(f.facing(p.reach)).Normalized(), o.Point)
@@ -118,6 +119,10 @@ func (w *World) landPunches() {
 			w.tell(CrateHit, f)
 		}
 	}
+}
+
+func targetsOf(f *Fighter) physics.Filter {
+	return physics.Filter{Mask: fighterLayer | crateLayer, Except: f.Body}
 }
 
 func (w *World) fighterOf(e ecs.Entity) *Fighter {
@@ -165,8 +170,10 @@ func (w *World) tendCrates() {
 		for f := range w.onStage {
 			other, mine := hit.Other(f.Body)
 			thing, _ := w.Things.Get(other)
-			if mine && thing.Kind == Crate && thing.Slot != Nobody && thing.Slot != f.slot && hit.Speed > harmless && f.Stun == 0 {
-				w.hurt(f, thing.Slot, crush, away(w.Scene.Center(other), f.Position))
+			hostile := mine && thing.Kind == Crate && thing.Slot != Nobody && thing.Slot != f.slot
+			if hostile && hit.Speed > harmless && f.Stun == 0 {
+				crate, _ := w.Scene.Body(other)
+				w.hurt(f, thing.Slot, crush, upward(crate.Velocity))
 			}
 		}
 	}
@@ -187,33 +194,22 @@ func (w *World) tendCrates() {
 	}
 }
 
-// away returns the direction from one point to another, bent upward.
-func away(from, to fixed.Vector2) fixed.Vector2 {
-	return to.Sub(from).Normalized().Add(xy(0, 70)).Normalized()
-}
+// upward returns a vector's direction, bent upward.
+func upward(v fixed.Vector2) fixed.Vector2 { return v.Normalized().Add(xy(0, 70)).Normalized() }
 
 func (w *World) throw(f *Fighter) {
 	velocity := [...]fixed.Vector2{xy(300, -600), xy(1000, 600), xy(350, 1500)}[f.held.Y+1]
 	ball := physics.Circle(bombSize / 2)
-	ball.Layers, ball.Restitution = bombLayer, fixed.Half
-	ball.Mask, ball.Report = floorLayer|crateLayer, true
-	f.bomb = w.spawn(physics.Body{Position: f.Position, Velocity: f.facing(velocity), Mass: 4 * fixed.One, Bullet: true, SpinDamping: 8 * fixed.One}, ball)
+	ball.Layers, ball.Mask, ball.Restitution = bombLayer, floorLayer, fixed.Half
+	f.bomb = w.spawn(physics.Body{Position: f.Position, Velocity: f.facing(velocity), Mass: 4 * fixed.One, SpinDamping: 8 * fixed.One}, ball)
 	w.Things.Put(f.bomb, Thing{Kind: Bomb, Size: fixed.Vector2{X: bombSize, Y: bombSize}, Slot: f.slot, Fuse: fuseTicks})
 	f.Reload, f.Shield = reloadTicks, 0
 	w.tell(Threw, f)
 }
 
-// tendBombs sets off each bomb that has burnt down, or met a crate or a foe.
+// tendBombs sets off each bomb that has burnt down, or come close to a crate or a foe.
 func (w *World) tendBombs() {
-	var touched [Seats]bool
-	for touch := range w.Scene.Begins.Read(&w.begins) {
-		for slot := range w.Fighters {
-			if other, ok := touch.Other(w.Fighters[slot].bomb); ok {
-				thing, _ := w.Things.Get(other)
-				touched[slot] = touched[slot] || thing.Kind == Crate
-			}
-		}
-	}
+	var found [8]physics.Overlap
 	for slot := range w.Fighters {
 		f := &w.Fighters[slot]
 		bomb, ok := w.Things.Get(f.bomb)
@@ -221,10 +217,8 @@ func (w *World) tendBombs() {
 			continue
 		}
 		at := w.Scene.Center(f.bomb)
-		for foe := range w.onStage {
-			touched[slot] = touched[slot] || foe != f && foe.Position.WithinDistance(at, (FighterHeight+bombSize)/2)
-		}
-		if runOut(&bomb.Fuse) || touched[slot] {
+		near := w.Scene.AppendOverlaps(found[:0], physics.Circle(bombSize).At(at), targetsOf(f))
+		if runOut(&bomb.Fuse) || len(near) > 0 {
 			w.explode(f, at)
 		} else {
 			w.Things.Put(f.bomb, bomb)
@@ -237,9 +231,10 @@ func (w *World) explode(f *Fighter, at fixed.Vector2) {
 	sim.Despawn(w, f.bomb)
 	f.bomb, f.blast = ecs.Entity{}, at
 	w.tell(Exploded, f)
-	var found [32]physics.Overlap
-	for _, o := range w.Scene.AppendOverlaps(found[:0], physics.Circle(BlastRadius-FighterWidth/2).At(at), physics.Filter{Mask: fighterLayer | crateLayer}) {
-		direction := away(at, w.Scene.Center(o.Entity))
+	var found [16]physics.Overlap
+	reach := physics.Circle(BlastRadius).At(at)
+	for _, o := range w.Scene.AppendOverlaps(found[:0], reach, physics.Filter{Mask: fighterLayer | crateLayer}) {
+		direction := upward(w.Scene.Center(o.Entity).Sub(at))
 		if victim := w.fighterOf(o.Entity); victim != nil {
 			w.hurt(victim, f.slot, blast, direction)
 		} else {

@@ -48,6 +48,9 @@ func ParseSettings(text []byte) (Settings, error) {
 		if err := decoder.Decode(&s); err != nil {
 			return Settings{}, fmt.Errorf("brawl's settings are JSON, such as {\"lives\":3}: %w", err)
 		}
+		if rest := bytes.TrimSpace(text[decoder.InputOffset():]); len(rest) > 0 {
+			return Settings{}, fmt.Errorf("brawl's settings go on after their end, with %.20q", rest)
+		}
 	}
 	s.Fighters, s.Lives, s.Seconds = cmp.Or(s.Fighters, Seats), cmp.Or(s.Lives, 3), cmp.Or(s.Seconds, 180)
 	if err := cmp.Or(

@@ -47,7 +47,7 @@ type World struct {
 	Timer    int32 // until the phase ends. In training it stays 0.
 	Winner   int8  // a slot, or Nobody before the end and after a draw
 
-	begins, hits ecs.Cursor
+	hits ecs.Cursor // in Scene.Hits
 }
 
 // Phase is a part of a match.
