@@ -163,7 +163,7 @@ func playBusy(ticks int64, each func(*scenes.BusyWorld, *sim.Tick[scenes.BusyInp
 }
 
 func TestGoldenBusyScene(t *testing.T) {
-	for _, kind := range kernel.Available()[:min(2, len(kernel.Available()))] {
+	for _, kind := range kernel.Available()[:max(1, len(kernel.Available())-1)] { // the reference runs the portable loops
 		previous := kernel.Use(kind)
 		w := playBusy(400, nil)
 		kernel.Use(previous)

@@ -71,7 +71,7 @@ type Row struct {
 
 // Warm applies the impulses that the contacts have.
 func Warm(blocks []Block, bodies []Body) {
-	if kernel.Active() == kernel.AVX2 {
+	if kernel.Vector() {
 		vectorWarm(blocks, bodies)
 		return
 	}
@@ -80,7 +80,7 @@ func Warm(blocks []Block, bodies []Body) {
 
 // Solve corrects the impulses, so that no gap closes too far and overlaps shrink.
 func Solve(blocks []Block, bodies []Body) {
-	if kernel.Active() == kernel.AVX2 {
+	if kernel.Vector() {
 		vectorSolve(blocks, bodies)
 		return
 	}
@@ -90,7 +90,7 @@ func Solve(blocks []Block, bodies []Body) {
 // Relax follows a move of the bodies. It measures the gaps again, and takes back
 // the speed that Solve added to shrink overlaps.
 func Relax(blocks []Block, bodies []Body) {
-	if kernel.Active() == kernel.AVX2 {
+	if kernel.Vector() {
 		vectorRelax(blocks, bodies)
 		return
 	}

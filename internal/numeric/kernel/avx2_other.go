@@ -2,7 +2,9 @@
 
 package kernel
 
-const hasAVX2 = false
+const hasAVX2, hasAVX512 = false, false
+
+func fused2(b *batch2, jobs []Job) bool { return portable2(b, jobs) }
 
 func vector2(b *batch2, jobs []Job) bool { return portable2(b, jobs) }
 

@@ -20,7 +20,7 @@ func AppendDifferences[T comparable](rows []int32, a, b []T, first int) []int32 
 		var mask uint64
 		if n < len(words{}) {
 			mask = differences(x, y)
-		} else if active == AVX2 {
+		} else if Vector() {
 			mask = vectorDifferences((*words)(x), (*words)(y))
 		} else if *(*words)(x) != *(*words)(y) {
 			mask = differences(x[:n], y)

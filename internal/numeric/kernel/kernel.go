@@ -48,6 +48,7 @@ const (
 	Reference Kind = "reference"
 	Portable  Kind = "portable"
 	AVX2      Kind = "avx2"
+	AVX512    Kind = "avx512" // with IFMA; a loop that has no such version runs that of AVX2
 )
 
 // Available returns the kinds that this build can run here, fastest first.
@@ -55,6 +56,8 @@ func Available() []Kind {
 	switch {
 	case Checked:
 		return []Kind{Reference}
+	case hasAVX512:
+		return []Kind{AVX512, AVX2, Portable, Reference}
 	case hasAVX2:
 		return []Kind{AVX2, Portable, Reference}
 	}
@@ -63,8 +66,9 @@ func Available() []Kind {
 
 var active = Available()[0]
 
-// Active returns the kind that is in use, also by the loops of other packages.
-func Active() Kind { return active }
+// Vector reports whether the kind in use lets loops run AVX2, also those of
+// other packages.
+func Vector() bool { return active == AVX2 || active == AVX512 }
 
 // Use switches to an available kind and returns the previous one. It is for
 // tests and benchmarks, and must not run beside a kernel.
@@ -79,6 +83,8 @@ func Run2[L ~local2, G ~struct{ Matrix fixed.Matrix3 }](jobs []Job, locals []L, 
 	n := len(locals)
 	b := batch2{recast[local2](locals), recast[fixed.Matrix3](globals[:n]), stamps[:n], stamp}
 	switch active {
+	case AVX512:
+		return fused2(&b, jobs)
 	case AVX2:
 		return vector2(&b, jobs)
 	case Portable:
@@ -92,7 +98,7 @@ func Run3[L ~local3, G ~struct{ Matrix fixed.Matrix4 }](jobs []Job, locals []L, 
 	n := len(locals)
 	b := batch3{recast[local3](locals), recast[fixed.Matrix4](globals[:n]), stamps[:n], stamp}
 	switch active {
-	case AVX2:
+	case AVX512, AVX2:
 		return vector3(&b, jobs)
 	case Portable:
 		return portable3(&b, jobs)

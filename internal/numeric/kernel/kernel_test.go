@@ -31,16 +31,21 @@ func operands(r *rand.Rand, bits int) func() fixed.Real {
 	}
 }
 
-// agree runs jobs with every kind. First a third of the rows get their right
-// global and a third get one that is a bit off, to try the stamps.
+// agree runs jobs with every kind. To try the stamps, some rows first get their
+// right global or one that is a bit off: mostly a third each, but also all or none.
 func agree[L any, G comparable](t *testing.T, r *rand.Rand, run func([]Job, []L, []G, []uint64, uint64) bool, jobs []Job, locals []L, start []G) {
 	t.Helper()
 	defer Use(Use(Reference))
 	want := slices.Clone(start)
 	run(jobs, locals, want, make([]uint64, len(start)), 1)
 	wantStamps := make([]uint64, len(start))
+	mix := r.IntN(6)
 	for _, j := range jobs {
-		if k := r.IntN(3); k > 0 {
+		k := mix
+		if mix > 2 {
+			k = r.IntN(3)
+		}
+		if k > 0 {
 			start[j.Row] = want[j.Row]
 			if k == 2 {
 				bytes := unsafe.Slice((*byte)(unsafe.Pointer(&start[j.Row])), unsafe.Sizeof(start[0]))
@@ -82,7 +87,7 @@ func randomJobs(r *rand.Rand, n int) []Job {
 }
 
 func TestGoldenKernelsEqualTheReference(t *testing.T) {
-	widths, rounds := []int{33, 36, 45, 46, 49, 50, 59, 60, 64, 64}, 800
+	widths, rounds := []int{33, 36, 45, 46, 49, 50, 52, 59, 60, 64, 64}, 800
 	if Checked {
 		widths = widths[:2]
 	}
@@ -116,7 +121,46 @@ func TestGoldenKernelsEqualTheReference(t *testing.T) {
 	}
 }
 
-// The vector loops evaluate the sine table in their own way.
+// A fast loop gives up on a whole group for one operand. So here all operands
+// are tame but one, which is on either side of each power of two.
+func TestKernelsAtTheBordersOfTheirRanges(t *testing.T) {
+	if Checked {
+		t.Skip("a checked build has only the reference")
+	}
+	const n = 19 // two vectors of eight and a rest
+	r := rand.New(rand.NewPCG(3, 4))
+	tame := operands(r, 35)
+	v2 := func() fixed.Vector2 { return fixed.Vector2{X: tame(), Y: tame()} }
+	for bit := 30; bit < 64; bit++ {
+		for _, edge := range []fixed.Real{1<<bit - 1, 1 << bit, 1<<bit + 1, 1 - 1<<bit, -1 << bit, -1<<bit - 1} {
+			for field := range 12 {
+				var locals [2 * n]local2
+				var globals [2 * n]global2
+				var jobs [n]Job
+				for i := range jobs {
+					jobs[i] = Job{int32(i), int32(n + i)}
+					if field >= 10 {
+						jobs[i].Parent = -1
+					}
+					locals[i] = local2{v2(), fixed.Angle(r.Uint64()), v2()}
+					if r.IntN(2) == 0 { // a sine of 1 makes the largest entries
+						locals[i].Rotation &^= fixed.QuarterTurn - 1
+					}
+					globals[n+i].Matrix = fixed.Matrix3{X: v2(), Y: v2(), Origin: v2()}
+				}
+				i := r.IntN(n)
+				l, p := &locals[i], &globals[n+i].Matrix
+				*[...]*fixed.Real{
+					&l.Translation.X, &l.Translation.Y, &l.Scale.X, &l.Scale.Y,
+					&p.X.X, &p.X.Y, &p.Y.X, &p.Y.Y, &p.Origin.X, &p.Origin.Y, &l.Scale.X, &l.Scale.Y,
+				}[field] = edge
+				agree(t, r, Run2[local2, global2], jobs[:], locals[:], globals[:])
+			}
+		}
+	}
+}
+
+// Each fast loop computes the sine in its own way.
 func TestKernelsRoundAnglesAlike(t *testing.T) {
 	const n = 1 << 12
 	stride, end := uint64(4099), uint64(fixed.Turn)

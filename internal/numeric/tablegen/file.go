@@ -73,3 +73,26 @@ func (f *file) segments(name, doc string, n int, fn func(x *big.Float) *big.Floa
 		return fmt.Sprintf("{C0: %d, C1: %d, C2: %d, C3: %d}", scaled(c0, 62), scaled(c1, 70), scaled(c2, 90), scaled(c3, 110))
 	})
 }
+
+// polynomial fits eight coefficients, the constant first, to fn from 0 to 1/2.
+func (f *file) polynomial(name, doc string, fn func(u *big.Float) *big.Float) {
+	const n = 8
+	var nodes, c [n]*big.Float
+	for i := range int64(n) { // Chebyshev's
+		sine := bm.Sin(bm.Quo(bm.Int(2*i+1), bm.Int(8*n)))
+		nodes[i] = bm.Shift(bm.Mul(sine, sine), -1)
+		c[i] = fn(nodes[i])
+	}
+	// Newton's divided differences, which are then multiplied out.
+	for k := 1; k < n; k++ {
+		for i := n - 1; i >= k; i-- {
+			c[i] = bm.Quo(bm.Sub(c[i], c[i-1]), bm.Sub(nodes[i], nodes[i-k]))
+		}
+	}
+	for k := n - 2; k >= 0; k-- {
+		for i := k; i < n-1; i++ {
+			c[i] = bm.Sub(c[i], bm.Mul(nodes[k], c[i+1]))
+		}
+	}
+	f.array(name, doc, "int64", n, func(i int64) string { return bm.Round(c[i]).String() })
+}

@@ -38,6 +38,13 @@ func trigTables() *file {
 	f.segments("Sine", "holds the sine of x/2^32 turns, plus 2^-33 for rounding and the margin 2^-44.", 1024, func(x *big.Float) *big.Float {
 		return bm.Add(bm.Sin(bm.Shift(x, -32)), bm.Add(power(-33), power(-44)))
 	})
+	x := func(u *big.Float) *big.Float { return bm.Sqrt(bm.Sub(bm.Int(1), bm.Shift(u, 1))) }
+	f.polynomial("SineOverX", "is sin(x quarter turns) / x, as a polynomial in u = (1 - x²)/2, scaled by 2^51.", func(u *big.Float) *big.Float {
+		return bm.Shift(bm.Quo(bm.Sin(bm.Shift(x(u), -2)), x(u)), 51)
+	})
+	f.polynomial("CosineOverU", "is cos(x quarter turns) / u in the same form, scaled by 2^50.", func(u *big.Float) *big.Float {
+		return bm.Shift(bm.Quo(bm.Cos(bm.Shift(x(u), -2)), u), 50)
+	})
 	f.segments("arctangent", "holds the arctangent of x/2^29 in turns.", 257, func(x *big.Float) *big.Float {
 		return bm.Quo(bm.Atan(bm.Shift(x, -29)), bm.Tau)
 	})

@@ -1,6 +1,7 @@
 // Package trig computes the circular functions of package fixed on raw Q32.32
-// values, with angles in turns. Vector kernels may read [Sine] as [Sincos]
-// does, and call it for the angles of which they are not [Sure].
+// values, with angles in turns. Kernels may read [Sine] as [Sincos] does, and
+// call it for the angles of which they are not [Sure]. One that multiplies
+// faster than it reads tables may sum [SineOverX] and [CosineOverU] instead.
 package trig
 
 import (

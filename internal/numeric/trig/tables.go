@@ -1060,6 +1060,30 @@ var Sine = [1024]cubic.Segment{
 	{C0: 14148453846042589, C1: -1727100698076, C2: -4064048, C3: 677339},
 }
 
+// SineOverX is sin(x quarter turns) / x, as a polynomial in u = (1 - x²)/2, scaled by 2^51.
+var SineOverX = [8]int64{
+	2251799813685248,
+	2251799813685351,
+	599653051583535,
+	73406196402207,
+	5162126434558,
+	235704390164,
+	7547103544,
+	185893352,
+}
+
+// CosineOverU is cos(x quarter turns) / u in the same form, scaled by 2^50.
+var CosineOverU = [8]int64{
+	1768559438007110,
+	884279719003564,
+	156988801797217,
+	14413272951515,
+	810864962191,
+	30853531157,
+	846919968,
+	18176296,
+}
+
 // arctangent holds the arctangent of x/2^29 in turns.
 var arctangent = [257]cubic.Segment{
 	{C0: 0, C1: 349985421095, C2: 0, C3: -445028},
