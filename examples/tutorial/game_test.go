@@ -8,7 +8,7 @@ import (
 )
 
 func TestSync(t *testing.T) {
-	script := simtest.Script[World, Input]{Match: sim.Match{Seed: 1, Slots: 2}, Ticks: 2000}
+	script := simtest.Script[World, Input]{Match: sim.Match{Seed: 1, Slots: 2}, Ticks: 600, Chaos: true, Test: t}
 	if err := simtest.Sync(Game, script); err != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,5 @@
-// Coins is a race for coins between two terminals.
+// Coins is a game in the terminal: knock the coins to the far wall.
+// Give it a server's URL to play online, or none to play against a bot.
 package main
 
 import (
@@ -22,9 +23,15 @@ func main() {
 	}
 }
 
+func open(url string, wish client.Config) (*client.Client[World, Input], error) {
+	if url == "" {
+		return client.Local(Game, wish)
+	}
+	return client.Dial(context.Background(), url, Game, wish)
+}
+
 func play(url string, seconds int64) error {
-	wish := client.Config{Players: 2, Ticks: seconds * int64(Game.TickRate)}
-	c, err := client.Dial(context.Background(), url, Game, wish)
+	c, err := open(url, client.Config{Players: 2, Ticks: seconds * tickRate})
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 
@@ -25,14 +24,17 @@ func readKeys() <-chan byte {
 func draw(w *World, me int) {
 	const stride = 2*width + len("\r\n")
 	field := []byte(strings.Repeat(strings.Repeat(". ", width)+"\r\n", height))
-	put := func(p fixed.Vector2, symbol byte) {
-		field[int(p.Y.Round().Int())*stride+2*int(p.X.Round().Int())] = symbol
+	put := func(body ecs.Entity, picture string) {
+		p := w.Scene.Center(body)
+		row := min(max(int(p.Y.Round().Int()), 0), height-1)
+		column := min(max(int((2*p.X).Round().Int())-1, 0), 2*width-len(picture))
+		copy(field[row*stride+column:], picture)
 	}
-	for _, place := range ecs.Query(&w.Coins) {
-		put(place, '$')
+	for coin := range ecs.Query(&w.Coins) {
+		put(coin, "($)")
 	}
-	put(w.Runners[0].Position, 'A')
-	put(w.Runners[1].Position, 'B')
+	put(w.Runners[0], "[A>")
+	put(w.Runners[1], "<B]")
 	fmt.Printf("\x1b[H%sA %d, B %d. You are %c. WASD runs, Q quits.\x1b[J\r\n",
-		field, w.Runners[0].Score, w.Runners[1].Score, 'A'+me)
+		field, w.Scores[0], w.Scores[1], 'A'+me)
 }

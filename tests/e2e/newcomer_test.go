@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -59,23 +60,40 @@ func TestTutorialInANewModule(t *testing.T) {
 	for _, block := range regexp.MustCompile("(?s)<!-- from: examples/tutorial/(\\S+) -->\n```go\n(.*?)```").FindAllStringSubmatch(string(page), -1) {
 		files[block[1]] += block[2]
 	}
+	files["result.key"] = strings.Repeat("k", 32) + "\n"
 	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+		path := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	coins := exe(filepath.Join(dir, "coins"))
-	if err := goTool(dir, nil, "build", "-o", coins); err != nil {
+	if err := goTool(dir, nil, "build", "-o", "bin/", "./..."); err != nil {
 		t.Fatal(err)
 	}
+	coins := exe(filepath.Join(dir, "bin", "game"))
+	offline := command(t, coins, "-seconds", "3").start()
+	backend := command(t, exe(filepath.Join(dir, "bin", "backend")), "-listen", "127.0.0.1:0")
+	backend.Dir = dir
+	backend.start().await("\n")
 
-	url := serve(t)
+	url := serve(t, "--result-url", strings.TrimSpace(backend.stdout.String()), "--result-key", filepath.Join(dir, "result.key"))
 	a, b := command(t, coins, "-seconds", "3", url), command(t, coins, "-seconds", "3", url)
 	a.Stdin = strings.NewReader("s")
 	a.start().await("Waiting")
 	wantAll(t, sameEnd(t, a, b.start()), "180 ticks", " 0 desyncs")
-	wantAll(t, b.stdout.String(), "You are B")
-	if !regexp.MustCompile("\r\nA [.$] ").MatchString(b.stdout.String()) {
-		t.Error("B never saw A leave the top row")
+	scores := regexp.MustCompile(`(A \d+, B \d+)\. You are B.*\nover`).FindStringSubmatch(b.stdout.String())
+	if scores == nil {
+		t.Fatalf("B showed no score: %s", b.describe())
+	}
+	backend.await(": completed, " + scores[1] + " (unanimous)")
+
+	alone := offline.finish(0)
+	wantAll(t, alone, "You are A", "over after 180 ticks")
+	// The runners start in the middle row, which has 7 rows and the score under it.
+	for start, game := range map[string]string{`.{5}\[A>`: b.stdout.String(), `.{51}<B\]`: alone} {
+		frame := `\n` + start + `.*\n(.*\n){7}A .*\n`
+		if !regexp.MustCompile(frame).MatchString(alone) || regexp.MustCompile(frame+"over").MatchString(game) {
+			t.Errorf("the runner %s did not start there, or never left", start)
+		}
 	}
 }
