@@ -66,7 +66,8 @@ type Config struct {
 	// a ticket's slot always wins.
 	SavedSlots []int
 
-	// Spectate watches the match, in a room that a player has already joined.
+	// Spectate watches the match, in a room that a player has already joined. In [Local]
+	// nobody plays then, as in an attract mode whose bots are part of the game.
 	Spectate bool
 	// SpectatorDelay is how far behind the match to watch it. The room may
 	// insist on more.

@@ -299,7 +299,7 @@ func TestBadConfigsAndSavesAreNamed(t *testing.T) {
 	}
 	load := func() *bytes.Reader { return bytes.NewReader(save.Bytes()) }
 	for phrase, cfg := range map[string]client.Config{
-		"nobody else to watch":          {Spectate: true},
+		"cannot bring a save":           {Load: load(), Spectate: true},
 		"too few for 3 local players":   {Slots: 2, LocalPlayers: 3},
 		"needs a save":                  {SavedSlots: []int{1}},
 		"SavedSlots has 2 slots, for 1": {Load: load(), SavedSlots: []int{0, 1}},
@@ -311,6 +311,33 @@ func TestBadConfigsAndSavesAreNamed(t *testing.T) {
 			t.Errorf("want %q, got %v", phrase, err)
 		}
 	}
+}
+
+func TestLocalSpectatorWatchesAMatchWithoutPlayers(t *testing.T) {
+	c := frozen(t, client.Config{Spectate: true, Record: t.TempDir()})
+	var ticks, present int
+	c.Watch(rollback.OnConfirmed(func(c rollback.Confirmation[digest, keys]) {
+		ticks++
+		for _, p := range c.Tick.Players {
+			if p.Present {
+				present++
+			}
+		}
+	}))
+	stepBy(c, 5)
+	if ticks != 5 || present != 0 || c.Slot() != -1 || len(c.LocalSlots()) != 0 || c.Roster().Seats[0].State != client.Free {
+		t.Errorf("%d ticks, %d inputs, slot %d of %v, roster %+v", ticks, present, c.Slot(), c.LocalSlots(), c.Roster())
+	}
+	if err := c.Send([]byte("x")); err == nil || !strings.Contains(err.Error(), "can only watch") {
+		t.Errorf("a command: %v", err)
+	}
+	state := must(c.SaveState())
+	stepBy(c, 2)
+	succeed(t, c.LoadState(state))
+	if f := must(c.Update(keys{})); f.Tick != 5 {
+		t.Errorf("back on tick %d", f.Tick)
+	}
+	succeed(t, c.Close())
 }
 
 func TestFailedSaveLeavesTheEarlierOne(t *testing.T) {

@@ -75,7 +75,7 @@ func Diff(ctx context.Context, a, b *replayfile.File) (Parting, error) {
 }
 
 func readTo(ctx context.Context, r *replayfile.Reader, tick int64) (*replayfile.Record, error) {
-	for ctx.Err() == nil {
+	for ended(ctx) == nil {
 		rec, err := r.Next()
 		if err == io.EOF {
 			return nil, fmt.Errorf("the file is damaged: its index lists tick %d, which it lacks", tick)
@@ -84,7 +84,7 @@ func readTo(ctx context.Context, r *replayfile.Reader, tick int64) (*replayfile.
 			return rec, err
 		}
 	}
-	return nil, ctx.Err()
+	return nil, ended(ctx)
 }
 
 func (p *Parting) compare(schema *inspect.Schema, h *replayfile.Header, a, b *replayfile.Record) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"testing"
+	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
@@ -168,8 +169,16 @@ func TestPlayerOutlivesMismatchPanicAndCancellation(t *testing.T) {
 	if err := p.SeekTick(ended, 70); err != context.Canceled || p.Tick() != 65 {
 		t.Errorf("at tick %d: %v", p.Tick(), err)
 	}
+	if err := p.SeekTick(overdue{t.Context()}, 70); err != context.DeadlineExceeded || p.Tick() != 65 {
+		t.Errorf("past the deadline, at tick %d: %v", p.Tick(), err)
+	}
 	rt.Check(t, p.Step())
 }
+
+// overdue is a context whose timer has had no chance to fire, as in WebAssembly.
+type overdue struct{ context.Context }
+
+func (overdue) Deadline() (time.Time, bool) { return time.Unix(1, 0), true }
 
 func TestDiffNamesWhatPartsFirst(t *testing.T) {
 	a := rt.Open(t, rt.Recording{Last: 60}.Of(t, rt.Game))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
@@ -155,7 +156,7 @@ func (p *Player) seek(ctx context.Context, target int64, stranded bool) error {
 // walk simulates up to the target. A player who is playing has no goal to lay a trail to.
 func (p *Player) walk(ctx context.Context, target int64, playing bool) error {
 	for p.tick < target {
-		if err := ctx.Err(); err != nil {
+		if err := ended(ctx); err != nil {
 			return err
 		}
 		wanted := p.kept.onTrail(target - 1 - (p.tick + 1))
@@ -171,6 +172,14 @@ func (p *Player) walk(ctx context.Context, target int64, playing bool) error {
 		}
 	}
 	return nil
+}
+
+// ended is ctx.Err, but does not rely on a timer. In WebAssembly none fires while a seek has the only thread.
+func ended(ctx context.Context) error {
+	if deadline, ok := ctx.Deadline(); ok && ctx.Err() == nil && !time.Now().Before(deadline) {
+		return context.DeadlineExceeded
+	}
+	return ctx.Err()
 }
 
 // beginTick makes both worlds equal to the current one. The copy back moves no

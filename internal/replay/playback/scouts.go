@@ -52,7 +52,7 @@ func (s *scouts) advance(ctx context.Context, c *checkpoints, focus, steps int64
 		if walker == nil && due(start) {
 			walker = s.send(c, start, focus)
 		}
-		for ; walker != nil && due(walker.tick) && steps > 0 && !s.failed && ctx.Err() == nil; steps-- {
+		for ; walker != nil && due(walker.tick) && steps > 0 && !s.failed && ended(ctx) == nil; steps-- {
 			s.failed = walker.step(c, end, focus) != nil
 		}
 		end = start

@@ -74,7 +74,7 @@ func Verify(ctx context.Context, r *replayfile.Reader, game *match.Runner, opts 
 			opts.Progress(r.Offset())
 		}
 		if err == nil {
-			err = ctx.Err()
+			err = ended(ctx)
 		}
 	}
 	v.Cut = r.Cut()

@@ -68,9 +68,6 @@ func NewSolo[W any, I comparable](g sim.Game[W, I], c Config, seed func() uint64
 	if err != nil {
 		return nil, err
 	}
-	if c.Spectate {
-		return nil, errors.New("a local match has nobody else to watch; leave Spectate off")
-	}
 	if err := c.check(match.MaxSlots); err != nil {
 		return nil, err
 	}
@@ -135,7 +132,7 @@ func (s *Solo[W, I]) gather() (err error) {
 	edition := s.edition
 	s.data.want(edition, s.setup.Settings, func() {
 		if s.config.Lobby && edition == s.edition {
-			s.news.refuse(0, s.slots[0], wire.ForSetup, wire.Reason(s.data.failure.Error()))
+			s.news.refuse(0, s.Slot(), wire.ForSetup, wire.Reason(s.data.failure.Error()))
 		}
 	})
 	if s.data.failed == edition && !s.config.Lobby {
@@ -145,7 +142,7 @@ func (s *Solo[W, I]) gather() (err error) {
 		return nil
 	}
 	s.setup.Data, s.setup.DataHash = s.data.data, s.data.data.Hash
-	if s.session, err = rollback.New(s.game, bind.Match(s.setup), rollback.Config{Slot: s.slots[0], KeepBytes: 1}); err != nil {
+	if s.session, err = rollback.New(s.game, bind.Match(s.setup), rollback.Config{Slot: s.Slot(), KeepBytes: 1}); err != nil {
 		return err
 	}
 	for _, w := range s.watchers {
@@ -156,7 +153,7 @@ func (s *Solo[W, I]) gather() (err error) {
 		_, w := s.session.Worlds()
 		from = &match.Save{Checksum: sim.Checksum(w), Snapshot: sim.Encode(w)}
 	}
-	s.news.tellFirst(Started, from.Tick, s.slots[0])
+	s.news.tellFirst(Started, from.Tick, s.Slot())
 	return s.restore(from)
 }
 

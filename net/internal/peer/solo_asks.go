@@ -28,8 +28,13 @@ func (s *Solo[W, I]) Game() match.Game { return s.runner.Game }
 // Setup returns what Init gets.
 func (s *Solo[W, I]) Setup() match.Setup { return s.setup }
 
-// Slot returns the first local player's slot.
-func (s *Solo[W, I]) Slot() int { return s.slots[0] }
+// Slot returns the first local player's slot, or -1 if nobody plays.
+func (s *Solo[W, I]) Slot() int {
+	if len(s.slots) == 0 {
+		return -1
+	}
+	return s.slots[0]
+}
 
 // Slots returns those of the local players.
 func (s *Solo[W, I]) Slots() []int { return slices.Clone(s.slots) }
@@ -71,7 +76,7 @@ func (s *Solo[W, I]) Roster() *Roster {
 	}
 	r := &Roster{Roster: wire.Roster{Phase: s.phase, Host: -1, Speed: s.speed}, Profiles: slices.Clone(s.setup.Profiles), Settings: s.setup.Settings, Rematch: true}
 	if s.config.Lobby {
-		r.Host = s.slots[0]
+		r.Host = s.Slot()
 	}
 	for slot := range s.setup.Slots {
 		var seat wire.Seat
@@ -112,13 +117,16 @@ func (s *Solo[W, I]) ask(want wire.Want, size, limit int, grant func() (refusal 
 		return fmt.Errorf("%d bytes are over the limit of %d", size, limit)
 	}
 	if why := grant(); why != "" {
-		s.news.refuse(s.Stats().Tick, s.slots[0], want, why)
+		s.news.refuse(s.Stats().Tick, s.Slot(), want, why)
 	}
 	s.roster = nil
 	return nil
 }
 
 func (s *Solo[W, I]) checkPlayer(player int) error {
+	if s.config.Spectate {
+		return errors.New("a spectator can only watch")
+	}
 	return wire.Within("the local player", player, 0, len(s.slots)-1)
 }
 
@@ -143,9 +151,9 @@ func (s *Solo[W, I]) Send(player int, command []byte) error {
 func (s *Solo[W, I]) Pause() {
 	switch {
 	case s.phase == wire.Lobby:
-		s.news.refuse(0, s.slots[0], wire.ToPause, "the match cannot be paused before it starts")
+		s.news.refuse(0, s.Slot(), wire.ToPause, "the match cannot be paused before it starts")
 	case s.over():
-		s.news.refuse(s.session.Tick(), s.slots[0], wire.ToPause, "the match cannot be paused after its end")
+		s.news.refuse(s.session.Tick(), s.Slot(), wire.ToPause, "the match cannot be paused after its end")
 	default:
 		s.wantsPause = true
 	}
@@ -227,7 +235,7 @@ func (s *Solo[W, I]) Say(text string, to ...int) error {
 	}
 	return s.ask(wire.ToSay, len(text), wire.MaxSay, func() string {
 		if slots == 0 || slots&s.local != 0 {
-			s.news.message(s.Stats().Tick, &wire.Said{Slot: s.slots[0], Text: text})
+			s.news.message(s.Stats().Tick, &wire.Said{Slot: s.Slot(), Text: text})
 		}
 		return ""
 	})

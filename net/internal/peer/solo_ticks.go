@@ -64,7 +64,9 @@ func (s *Solo[W, I]) advance(last bool) error {
 	}
 	s.session.Agree(t.Number)
 	s.stats.Checksum = progress.Checksums[0]
-	s.stats.Inputs++
+	if !s.config.Spectate {
+		s.stats.Inputs++
+	}
 	if hooks.Record != nil {
 		hooks.Record(t, s.stats.Checksum, true)
 	}
@@ -75,7 +77,7 @@ func (s *Solo[W, I]) advance(last bool) error {
 	if t.Paused && t.Resumed {
 		t.Paused, t.Resumed = false, false // a single step is no news
 	}
-	s.news.tick(t, s.slots[0])
+	s.news.tick(t, s.Slot())
 	s.settle()
 	return nil
 }
