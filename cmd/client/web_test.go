@@ -15,6 +15,10 @@ func TestWebRefusesBeforeItBuilds(t *testing.T) {
 	}
 	defer taken.Close()
 	for flag, want := range map[string]string{
+		"--game=chess":                      "must be arena or brawl",
+		"--game=brawl --bots=4":             "from 1 to 3",
+		"--game=brawl --entities=9":         "only for arena",
+		"--game=brawl --offline --record=x": "cannot go with --offline",
 		"--bots=0":                          "--bots is 0",
 		"--bots=8":                          "from 1 to 7",
 		"--entities=-1":                     "--entities is -1",
@@ -24,7 +28,7 @@ func TestWebRefusesBeforeItBuilds(t *testing.T) {
 		"--listen=" + taken.Addr().String(): "cannot serve the page",
 	} {
 		var output strings.Builder
-		status := cli.Run(t.Context(), rootCommand(), []string{"web", flag}, &output, &output)
+		status := cli.Run(t.Context(), rootCommand(), strings.Fields("web "+flag), &output, &output)
 		if got := output.String(); status != cli.StatusFailure || !strings.HasPrefix(got, "client web: ") || !strings.Contains(got, want) {
 			t.Errorf("%s: status %d, %q; want %q", flag, status, got, want)
 		}

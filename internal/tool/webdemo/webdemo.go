@@ -1,5 +1,5 @@
-// Package webdemo builds the arena page and serves it, beside a game server
-// with bots to play against.
+// Package webdemo builds the page of arena or of brawl and serves it, beside a
+// game server with bots to play against.
 package webdemo
 
 import (
@@ -32,7 +32,7 @@ type Config struct {
 	TCP      bool          // also serve WebSocket, which Link does not touch
 }
 
-// Demo is a page and the match that it joins. The bots start at once, and every
+// Demo is arena's page and the match that it joins. The bots start at once, and every
 // tab that opens the page takes another slot.
 type Demo struct {
 	Host *bots.Host
@@ -60,8 +60,7 @@ func Listen(address string) (net.Listener, error) {
 
 // Start starts the match, and serves page on l until Close.
 func Start(ctx context.Context, l net.Listener, page Page, cfg Config) (*Demo, error) {
-	addr := l.Addr().(*net.TCPAddr)
-	d := &Demo{url: "http://" + addr.String() + "/"}
+	d := &Demo{url: urlOf(l)}
 	// A browser's socket is out of reach, so the lag is added at the server's.
 	var err error
 	if d.Link, err = impair.Listen(cfg.Link); err != nil {
@@ -72,7 +71,7 @@ func Start(ctx context.Context, l net.Listener, page Page, cfg Config) (*Demo, e
 		PacketConn: d.Link,
 		TCP:        cfg.TCP,
 		Open:       cfg.TCP,
-		Origins:    []string{d.url, "http://localhost:" + strconv.Itoa(addr.Port)},
+		Origins:    originsOf(l),
 		Record:     cfg.Record,
 		Room:       server.RoomConfig{Slots: arena.MaxShips, Settings: arena.Settings(cfg.Entities), RepairByMajority: true, Hold: cfg.Hold},
 	}})
@@ -80,17 +79,15 @@ func Start(ctx context.Context, l net.Listener, page Page, cfg Config) (*Demo, e
 		d.Link.Close()
 		return nil, err
 	}
-	d.web = &http.Server{Handler: page.handler(d.Host.Server.BrowserURL), ReadHeaderTimeout: 10 * time.Second}
-	go d.web.Serve(l)
+	d.web = page.serve(l, d.Host.Server.BrowserURL)
 	return d, nil
 }
 
 // ServeOffline serves page on l with no game server, until ctx ends. It first calls ready
-// with the address at which the page plays against bots of its own.
-func ServeOffline(ctx context.Context, l net.Listener, page Page, cfg Config, ready func(url string)) error {
-	web := &http.Server{Handler: page.handler(nil), ReadHeaderTimeout: 10 * time.Second}
-	go web.Serve(l)
-	ready(fmt.Sprintf("http://%s/?offline&bots=%d&entities=%d", l.Addr(), cfg.Bots, cfg.Entities))
+// with the address at which the page plays against bots of its own, as query says.
+func ServeOffline(ctx context.Context, l net.Listener, page Page, query string, ready func(url string)) error {
+	web := page.serve(l, nil)
+	ready(urlOf(l) + "?offline&" + query)
 	<-ctx.Done()
 	return web.Close()
 }
@@ -101,9 +98,7 @@ func (d *Demo) URL() string { return d.url }
 // Close stops the match, tells the pages so, and returns how it went.
 func (d *Demo) Close() (bots.Outcome, error) {
 	webErr := d.web.Close()
-	over, cancel := context.WithCancel(context.Background())
-	cancel()
-	_ = d.Host.Server.Shutdown(over) // its error says that a match was running
+	stopNow(d.Host.Server)
 	outcome, err := d.Host.Close()
 	// A hidden tab keeps the result from everyone until the server has closed.
 	if e, ok := errors.AsType[*client.Error](err); ok && e.Code == client.Shutdown {
@@ -112,7 +107,20 @@ func (d *Demo) Close() (bots.Outcome, error) {
 	return outcome, cmp.Or(err, webErr, d.Link.Close())
 }
 
-func (p Page) handler(serverURL func() string) http.Handler {
+func stopNow(s *server.Server) {
+	over, cancel := context.WithCancel(context.Background())
+	cancel()
+	_ = s.Shutdown(over) // its error says that a match was running
+}
+
+func urlOf(l net.Listener) string { return "http://" + l.Addr().String() + "/" }
+
+func originsOf(l net.Listener) []string {
+	return []string{urlOf(l), "http://localhost:" + strconv.Itoa(l.Addr().(*net.TCPAddr).Port)}
+}
+
+// serve serves the page on l, and tells it the URL of its game server, if it has one.
+func (p Page) serve(l net.Listener, serverURL func() string) *http.Server {
 	mux := http.NewServeMux()
 	if serverURL != nil {
 		mux.HandleFunc("GET /server.txt", func(w http.ResponseWriter, _ *http.Request) {
@@ -126,5 +134,7 @@ func (p Page) handler(serverURL func() string) http.Handler {
 			http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(content))
 		})
 	}
-	return mux
+	web := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second}
+	go web.Serve(l)
+	return web
 }
