@@ -20,10 +20,13 @@ func arithmetic(name, against string, target float64, lo, hi fixed.Real, subject
 func loop[T fixed.Real | float64](n int, lo, hi fixed.Real, convert func(fixed.Real) T, body func(a, b, out []T)) Work {
 	r := NewRand()
 	a, b, out := make([]T, n), make([]T, n), make([]T, n)
-	for i := range a {
-		a[i], b[i] = convert(RandomReal(r, lo, hi)), convert(RandomReal(r, lo, hi))
+	// A large branch predictor learns operands that repeat, and then flatters code with branches.
+	draw := func() {
+		for i := range a {
+			a[i], b[i] = convert(RandomReal(r, lo, hi)), convert(RandomReal(r, lo, hi))
+		}
 	}
-	return Work{Items: n, Run: func() { body(a, b, out) }}
+	return Work{Items: n, Before: draw, Run: func() { body(a, b, out) }}
 }
 
 func init() {

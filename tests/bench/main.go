@@ -6,6 +6,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,6 +25,7 @@ func rootCommand(cases []Case, figures []Figure) *cobra.Command {
 	var (
 		filter, maps  string
 		asJSON, check bool
+		release, wasm bool
 		timer         Timer
 	)
 	cmd := &cobra.Command{
@@ -31,7 +33,7 @@ func rootCommand(cases []Case, figures []Figure) *cobra.Command {
 		Short: "Time the engine beside its baselines",
 		Long: "Bench runs each case and its baseline alternately, keeps the best time of each, and prints\n" +
 			"both with their ratio. A ratio below 1 means that the engine is faster.",
-		Example: "  go -C tests/bench run .\n  go -C tests/bench run . --filter '^fixed/' --json",
+		Example: "  go -C tests/bench run .\n  go -C tests/bench run . --filter '^fixed/' --json\n  go -C tests/bench run . --release --wasm --filter all-moved",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if maps != "" {
@@ -41,7 +43,18 @@ func rootCommand(cases []Case, figures []Figure) *cobra.Command {
 				}
 				cases, figures = slices.Concat(cases, rows), slices.Concat(figures, extra)
 			}
-			r, err := run(cmd, cases, figures, filter, timer)
+			measurer := measurer(here{})
+			if release {
+				builds, err := buildBoth(cmd.Context(), wasm)
+				if err != nil {
+					return fmt.Errorf("--release: %w", err)
+				}
+				defer builds.remove()
+				measurer = builds
+			} else if wasm {
+				return errors.New("--wasm needs --release")
+			}
+			r, err := run(cmd, cases, figures, filter, timer, measurer)
 			if err != nil {
 				return err
 			}
@@ -61,6 +74,8 @@ func rootCommand(cases []Case, figures []Figure) *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&filter, "filter", "", "run only the cases whose name matches this regular expression")
 	flags.StringVar(&maps, "maps", "", "also run paths and crowds on each .map and .map.scen file in this folder")
+	flags.BoolVar(&release, "release", false, "take commit "+baseCommit+" as the baseline of each case that it has; needs git and the history")
+	flags.BoolVar(&wasm, "wasm", false, "with --release, run both as WebAssembly; needs node")
 	flags.BoolVar(&asJSON, "json", false, "print one JSON object")
 	flags.BoolVar(&check, "check", false, "exit with status 1 if a case misses its target")
 	flags.IntVar(&timer.Rounds, "rounds", 20, "turns that a case and its baseline each get")
@@ -68,7 +83,7 @@ func rootCommand(cases []Case, figures []Figure) *cobra.Command {
 	return cmd
 }
 
-func run(cmd *cobra.Command, cases []Case, figures []Figure, filter string, timer Timer) (report, error) {
+func run(cmd *cobra.Command, cases []Case, figures []Figure, filter string, timer Timer, m measurer) (report, error) {
 	r := report{Machine: thisMachine(), Rounds: timer.Rounds, Rows: []row{}, Figures: []figureResult{}}
 	if timer.Rounds < 1 || timer.Round < 0 {
 		return r, errors.New("--rounds must be at least 1, and --round-time must not be negative")
@@ -79,20 +94,39 @@ func run(cmd *cobra.Command, cases []Case, figures []Figure, filter string, time
 	}
 	ctx := cmd.Context()
 	for _, c := range expand(cases) {
-		if pattern.MatchString(c.Name) && ctx.Err() == nil {
-			r.Rows = append(r.Rows, measure(c, timer))
+		if pattern.MatchString(c.Name) && ctx.Err() == nil && err == nil {
+			err = m.addCase(ctx, &r, c, timer)
 		}
 	}
 	for _, f := range figures {
-		if pattern.MatchString(f.Name) && ctx.Err() == nil {
-			r.Figures = append(r.Figures, figureResult{f.Name, f.Measure(timer), f.Unit})
+		if pattern.MatchString(f.Name) && ctx.Err() == nil && err == nil {
+			err = m.addFigure(ctx, &r, f, timer)
 		}
 	}
 	if ctx.Err() != nil {
 		return r, errors.New("interrupted")
 	}
-	if len(r.Rows)+len(r.Figures) == 0 {
-		return r, fmt.Errorf("--filter %q matches no case", filter)
+	if err == nil && len(r.Rows)+len(r.Figures) == 0 {
+		err = fmt.Errorf("--filter %q matches no case", filter)
 	}
-	return r, nil
+	return r, err
+}
+
+// measurer adds results to a report.
+type measurer interface {
+	addCase(context.Context, *report, Case, Timer) error
+	addFigure(context.Context, *report, Figure, Timer) error
+}
+
+// here measures in this process.
+type here struct{}
+
+func (here) addCase(_ context.Context, r *report, c Case, t Timer) error {
+	r.Rows = append(r.Rows, measure(c, t))
+	return nil
+}
+
+func (here) addFigure(_ context.Context, r *report, f Figure, t Timer) error {
+	r.Figures = append(r.Figures, figureResult{f.Name, f.Measure(t), f.Unit})
+	return nil
 }

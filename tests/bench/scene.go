@@ -93,6 +93,13 @@ func (s *FloatScene) Move() {
 	}
 }
 
+// Turn draws new rotations, since a branch predictor can learn those that repeat.
+func (s *FloatScene) Turn(r *rand.Rand) {
+	for i := range s.Locals {
+		s.Locals[i].Rotation = r.Float64() * 2 * math.Pi
+	}
+}
+
 // Propagate computes every global.
 func (s *FloatScene) Propagate() {
 	locals, globals := s.Locals[:len(s.Parents)], s.Globals[:len(s.Parents)]

@@ -2,20 +2,15 @@ package main
 
 import (
 	"runtime"
-	"slices"
-	"time"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/lockstep/lockstep/fixed"
-	"github.com/lockstep/lockstep/rollback"
 	"github.com/lockstep/lockstep/sim"
 	"github.com/lockstep/lockstep/sim/ecs"
 	"github.com/lockstep/lockstep/sim/transform"
 )
-
-const rollbackDepth = 8
 
 // changedBytes is what a move changes in an entity: both transforms, each with its stamp.
 const changedBytes = int(unsafe.Sizeof(transform.Transform2{}) + unsafe.Sizeof(transform.GlobalTransform2{}) + 2*8)
@@ -30,18 +25,12 @@ func init() {
 			Subject: checksumAll, Baseline: onChangedBytes(func(_, src []byte) { ChecksumSink = xxhash.Sum64(src) })},
 		Case{Name: "state/adjacent-1%", Against: "snapshot + checksum, all changed", Target: 0.05, Size: ManyEntities,
 			Subject: snapshotAndChecksum(100), Baseline: snapshotAndChecksum(1)},
-		Case{Name: "rollback/8-ticks", Against: "8 float64 passes, each with a copy", Target: 1.25, Scales: true,
-			Subject: rollBack, Baseline: floatRollBack},
 	)
 	RegisterFigures(
-		Figure{Name: "rollback/largest-scene-in-a-frame", Unit: "entities", Measure: largestScene},
 		Figure{Name: "state/memory-live", Unit: "bytes per entity", Measure: func(Timer) float64 {
-			return heapPerEntity(func() *movingWorld { return newMovingWorld(Entities) })
-		}},
-		Figure{Name: "state/memory-per-kept-tick", Unit: "bytes per entity", Measure: func(Timer) float64 {
-			w := newMovingWorld(Entities)
-			defer runtime.KeepAlive(w)
-			return heapPerEntity(func() *movingWorld { return snapshotOf(w) })
+			before := heap()
+			defer runtime.KeepAlive(newMovingWorld(Entities))
+			return (heap() - before) / Entities
 		}},
 	)
 }
@@ -134,77 +123,11 @@ func snapshotAndChecksum(parts int) func(n int) Work {
 	}
 }
 
-// rollBack drives a real session in which every prediction is wrong, so each
-// run is a restore, 8 steps with their snapshots, and one checksum.
-func rollBack(n int) Work {
-	session, err := rollback.New(sim.Game[movingWorld, bool]{
-		Name: "scene", Version: "1", TickRate: 60,
-		Init: func(w *movingWorld, _ sim.Match) { w.fill(n) },
-		Step: func(w *movingWorld, _ *sim.Tick[bool]) { w.move(n) },
-	}, sim.Match{Slots: 1}, rollback.Config{Slot: -1, Window: rollbackDepth})
-	if err != nil {
-		panic(err)
-	}
-	tick := sim.Tick[bool]{Players: []sim.Player[bool]{{Present: true}}}
-	return Work{Items: n, Run: func() {
-		tick.Number++
-		tick.Players[0].Input = !tick.Players[0].Input
-		if err := session.Confirm(&tick); err != nil {
-			panic(err)
-		}
-		progress, err := session.Advance(tick.Number + rollbackDepth - 1)
-		if err != nil || progress.Depth+progress.Stepped != rollbackDepth {
-			panic("the session did not simulate 8 ticks")
-		}
-		session.Agree(tick.Number)
-	}}
-}
-
-func floatRollBack(n int) Work {
-	s := NewFloatScene(n)
-	var snapshots [rollbackDepth]FloatScene
-	return Work{Items: n, Run: func() {
-		for i := range snapshots {
-			s.Move()
-			s.Propagate()
-			into := &snapshots[i]
-			into.Parents, into.Locals = append(into.Parents[:0], s.Parents...), append(into.Locals[:0], s.Locals...)
-			into.Velocities, into.Globals = append(into.Velocities[:0], s.Velocities...), append(into.Globals[:0], s.Globals...)
-		}
-	}}
-}
-
-// largestScene bisects, to 1,000 entities, for the scene whose rollback takes a
-// frame at 60 Hz in the median, on one thread.
-func largestScene(Timer) float64 {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	fits, tooLarge := 0, 256_000
-	for tooLarge-fits > 1000 {
-		n := (fits + tooLarge) / 2
-		run, times := rollBack(n).Run, make([]time.Duration, 15)
-		for i := range times {
-			start := time.Now()
-			run()
-			times[i] = time.Since(start)
-		}
-		if slices.Sort(times); times[len(times)/2] <= time.Second/60 {
-			fits = n
-		} else {
-			tooLarge = n
-		}
-	}
-	return float64(fits)
-}
-
-func heapPerEntity(build func() *movingWorld) float64 {
-	heap := func() float64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.GC() // the second empties pools
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc)
-	}
-	before := heap()
-	defer runtime.KeepAlive(build())
-	return (heap() - before) / Entities
+// heap returns the bytes in use.
+func heap() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the second empties pools
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
 }

@@ -13,11 +13,14 @@ import (
 
 func init() {
 	const floats, allMoved = "float64 slices, math.Sincos", "all moved"
-	if kernel.Available()[0] == kernel.AVX2 {
-		Register(Case{Name: "propagate/vector", Against: floats, Target: 0.75, Scales: true, Subject: propagateAll, Baseline: propagateFloats})
+	target := 2.0
+	if slices.Contains(kernel.Available(), kernel.AVX2) {
+		target = 0.75
+		Register(Case{Name: "propagate/avx2", Against: floats, Target: target, Scales: true, Subject: propagateWith(kernel.AVX2), Baseline: propagateFloats})
 	}
 	Register(
-		Case{Name: "propagate/portable", Against: floats, Target: 2, Scales: true, Subject: propagatePortable, Baseline: propagateFloats},
+		Case{Name: "propagate/all-moved", Against: floats, Target: target, Scales: true, Subject: propagateAll, Baseline: propagateFloats},
+		Case{Name: "propagate/portable", Against: floats, Target: 2, Scales: true, Subject: propagateWith(kernel.Portable), Baseline: propagateFloats},
 		Case{Name: "propagate/two-threads", Against: "one thread", Target: 0.65, Size: ManyEntities, Subject: propagateTwoThreads, Baseline: propagateAll},
 		Case{Name: "propagate/nothing-moved", Against: allMoved, Target: 0.01, Scales: true, Subject: propagateNothing, Baseline: propagateAll},
 		Case{Name: "propagate/few-moved", Against: allMoved, Target: 0.1, Scales: true, Subject: propagateFew, Baseline: propagateAll},
@@ -66,9 +69,11 @@ func (s *spaceScene) link(i int) {
 	}
 }
 
+// move also draws new rotations, as [FloatScene.Turn] does.
 func (s *spaceScene) move() {
 	for _, r := range ecs.Join(&s.Space.Locals, &s.Velocity) {
 		r.First.Translation = r.First.Translation.Add(r.Second)
+		r.First.Rotation = fixed.Angle(s.rand.Uint32())
 	}
 }
 
@@ -105,8 +110,8 @@ func (s *spaceScene) work(before func()) Work {
 }
 
 func propagateFloats(n int) Work {
-	s := NewFloatScene(n)
-	return Work{Items: n, Before: s.Move, Run: s.Propagate}
+	s, r := NewFloatScene(n), NewRand()
+	return Work{Items: n, Before: func() { s.Turn(r) }, Run: s.Propagate}
 }
 
 func propagateAll(n int) Work {
@@ -114,14 +119,16 @@ func propagateAll(n int) Work {
 	return s.work(s.move)
 }
 
-func propagatePortable(n int) Work {
-	w := propagateAll(n)
-	run := w.Run
-	w.Run = func() {
-		defer kernel.Use(kernel.Use(kernel.Portable))
-		run()
+func propagateWith(kind kernel.Kind) func(n int) Work {
+	return func(n int) Work {
+		w := propagateAll(n)
+		run := w.Run
+		w.Run = func() {
+			defer kernel.Use(kernel.Use(kind))
+			run()
+		}
+		return w
 	}
-	return w
 }
 
 func propagateTwoThreads(n int) Work {

@@ -1,0 +1,164 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// baseCommit is the release against which speed is measured.
+const baseCommit = "6387b50"
+
+// sharedFiles are compiled against that commit too, so both builds run the same cases.
+// They may use only its API. sharedCases matches what they register.
+var (
+	sharedFiles = []string{"case.go", "timer.go", "cpu_unix.go", "cpu_other.go", "scene.go", "fixed.go", "ecs.go", "transform.go", "state.go", "rollback.go"}
+	sharedCases = regexp.MustCompile(`^(scaling/)?(fixed|ecs|propagate|state|rollback)/`)
+)
+
+// A client also asks for the correction, which keeps more worlds. baseCommit has none.
+func init() { draw = func(p *player) { p.Correction() } }
+
+// releaseTargets are the greatest ratios to baseCommit. Any other time may be 5% longer.
+var releaseTargets = map[string]float64{
+	"rollback/8-ticks": 0.55, "scaling/rollback/8-ticks": 0.55,
+	"propagate/all-moved": 0.65, "scaling/propagate/all-moved": 0.65,
+	"ecs/spawn-despawn": 0.65,
+}
+
+// builds is this program built twice: with today's engine, and with that of baseCommit.
+type builds struct {
+	dir      string
+	wasm     bool
+	commands [2][]string
+}
+
+func buildBoth(ctx context.Context, wasm bool) (_ *builds, err error) {
+	b := &builds{wasm: wasm}
+	if b.dir, err = os.MkdirTemp("", "lockstep-bench-"); err != nil {
+		return nil, err
+	}
+	if err := b.build(ctx); err != nil {
+		b.remove()
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *builds) remove() { os.RemoveAll(b.dir) }
+
+func (b *builds) build(ctx context.Context) error {
+	root, err := output(ctx, "git", "rev-parse", "--show-toplevel")
+	if err != nil {
+		return err
+	}
+	old := filepath.Join(b.dir, "old")
+	if _, err := output(ctx, "git", "clone", "--quiet", "--shared", "--no-checkout", root, old); err != nil {
+		return err
+	}
+	if _, err := output(ctx, "git", "-C", old, "checkout", "--quiet", baseCommit); err != nil {
+		return err
+	}
+	sources := [2]string{filepath.Join(root, "tests", "bench"), filepath.Join(old, "tests", "bench")}
+	for _, name := range sharedFiles {
+		code, err := os.ReadFile(filepath.Join(sources[0], name))
+		if err != nil {
+			return err
+		}
+		code = bytes.ReplaceAll(code, []byte("internal/numeric/kernel"), []byte("internal/kernel"))
+		if err := os.WriteFile(filepath.Join(sources[1], name), code, 0o666); err != nil {
+			return err
+		}
+	}
+	var runner []string
+	if b.wasm {
+		goroot, err := output(ctx, "go", "env", "GOROOT")
+		if err != nil {
+			return err
+		}
+		runner = []string{"node", filepath.Join(goroot, "lib", "wasm", "wasm_exec_node.js")}
+	}
+	for i, source := range sources {
+		program := filepath.Join(b.dir, fmt.Sprintf("bench%d.exe", i))
+		cmd := exec.CommandContext(ctx, "go", "build", "-C", source, "-trimpath", "-buildvcs=false", "-o", program)
+		if b.wasm {
+			cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm")
+		}
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("go build in %s: %w: %s", source, err, out)
+		}
+		b.commands[i] = append(runner[:len(runner):len(runner)], program)
+	}
+	return nil
+}
+
+func output(ctx context.Context, command ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w: %s", command[0], err, &stderr)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// run has one build measure one case or figure.
+func (b *builds) run(ctx context.Context, side int, name string, t Timer) (r report, err error) {
+	out, err := output(ctx, append(b.commands[side],
+		"--json", "--filter", "^"+regexp.QuoteMeta(name)+"$", "--rounds", strconv.Itoa(t.Rounds), "--round-time", t.Round.String())...)
+	if err == nil {
+		err = json.Unmarshal([]byte(out), &r)
+	}
+	return r, err
+}
+
+// roundsPerTurn is how many rounds a process gets before the other build has its turn.
+const roundsPerTurn = 5
+
+func (b *builds) addCase(ctx context.Context, r *report, c Case, t Timer) error {
+	if !sharedCases.MatchString(c.Name) || b.wasm && strings.HasSuffix(c.Name, "/avx2") {
+		return nil
+	}
+	var best [2]float64
+	for left := t.Rounds; left > 0; left -= roundsPerTurn {
+		for side := range best {
+			turn, err := b.run(ctx, side, c.Name, Timer{min(left, roundsPerTurn), t.Round})
+			if err != nil {
+				return err
+			}
+			best[side], r.Machine.Platform = min(cmp.Or(best[side], turn.Rows[0].Nanos), turn.Rows[0].Nanos), turn.Machine.Platform
+		}
+	}
+	target, ratio := cmp.Or(releaseTargets[c.Name], 1.05), best[0]/best[1]
+	if b.wasm {
+		target = 1.05
+		if strings.HasSuffix(c.Name, "propagate/all-moved") {
+			target = 0.6
+		}
+	}
+	r.Rows = append(r.Rows, row{c.Name, c.Unit, best[0], baseCommit, best[1], ratio, target, ratio > target})
+	return nil
+}
+
+func (b *builds) addFigure(ctx context.Context, r *report, f Figure, t Timer) error {
+	if !sharedCases.MatchString(f.Name) {
+		return nil
+	}
+	for side, suffix := range [...]string{"", " at " + baseCommit} {
+		turn, err := b.run(ctx, side, f.Name, t)
+		if err != nil {
+			return err
+		}
+		r.Figures = append(r.Figures, figureResult{f.Name + suffix, turn.Figures[0].Value, f.Unit})
+	}
+	return nil
+}
