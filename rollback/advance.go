@@ -36,13 +36,14 @@ func (s *Session[W, I]) Advance(target int64) (Progress, error) {
 	}
 	s.checksums = s.checksums[:0]
 	before, begun := s.Tick(), s.clocks.now()
-	if wrong := s.firstWrong(); wrong <= before {
-		p.Depth = int(before - wrong + 1)
-		s.history.rollBack(wrong)
+	wrong := s.firstWrong()
+	p.Depth = int(before - wrong + 1)
+	if from := s.planGap(wrong); from <= before {
+		s.history.rollBack(from)
 		s.restore()
-		s.blocked = false
+		s.blocked = s.blocked && p.Depth == 0
 		if s.clocks != nil {
-			s.clocks.restore.Add(time.Since(begun), wrong)
+			s.clocks.restore.Add(time.Since(begun), from)
 		}
 	}
 	limit := s.Confirmed()
@@ -53,6 +54,7 @@ func (s *Session[W, I]) Advance(target int64) (Progress, error) {
 	if s.resimulate(before) {
 		s.run(min(target, limit), false)
 	}
+	s.closeGap()
 	p.Stepped = int(max(s.Tick()-before, 0))
 	p.Stalled = s.Tick() < target && s.inputs.canPredict()
 	p.Checksums = s.checksums
@@ -98,7 +100,7 @@ func (s *Session[W, I]) restore() { s.plan.Copy(s.live, s.history.At(s.Tick()).w
 // step simulates and snapshots the next tick, and reports whether it could. clock may be nil.
 func (s *Session[W, I]) step(clock *stepClocks) bool {
 	tick, over := s.Tick()+1, s.history.At(s.Tick()).over
-	f := s.history.add()
+	f := s.history.Push()
 	if !s.inputs.fill(&f.used, tick) {
 		s.history.dropFrom(tick)
 		s.blocked = true
@@ -116,7 +118,9 @@ func (s *Session[W, I]) step(clock *stepClocks) bool {
 		var err error
 		if over, err = bind.Step(&s.game, s.live, &s.scratch); err != nil {
 			s.history.dropFrom(tick)
-			s.restore()
+			if s.history.At(tick-1).world != nil { // or else closeGap restores
+				s.restore()
+			}
 			s.blocked = tick > s.Confirmed()
 			if !s.blocked {
 				s.err = err
@@ -128,10 +132,12 @@ func (s *Session[W, I]) step(clock *stepClocks) bool {
 		}
 	}
 	f.over = over
-	begun := s.clocks.now()
-	s.plan.Copy(f.world, s.live)
-	if clock != nil {
-		clock.snapshot.Add(time.Since(begun), tick)
+	if !s.inGap(tick) {
+		begun := s.clocks.now()
+		s.history.keep(s.live)
+		if clock != nil {
+			clock.snapshot.Add(time.Since(begun), tick)
+		}
 	}
 	s.history.noteStep(tick)
 	for _, w := range s.watchers {

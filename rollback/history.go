@@ -4,12 +4,13 @@ import (
 	"slices"
 
 	"github.com/lockstep/lockstep/internal/base/ring"
+	"github.com/lockstep/lockstep/internal/world/state"
 	"github.com/lockstep/lockstep/sim"
 )
 
 // frame is one simulated tick.
 type frame[W any, I comparable] struct {
-	world *W
+	world *W          // nil in a gap
 	used  sim.Tick[I] // what it was simulated with
 	over  bool
 }
@@ -18,6 +19,7 @@ type frame[W any, I comparable] struct {
 // also keeps the last agreed world when the run no longer reaches back to it.
 type history[W any, I comparable] struct {
 	ring.Ring[frame[W, I]]
+	keeper     *state.Keeper[W]
 	agreed     int64
 	anchor     *W
 	anchorTick int64
@@ -27,18 +29,27 @@ type history[W any, I comparable] struct {
 	correction Correction[W] // since then; its worlds are not overwritten, even if they are spare
 }
 
-// add returns the frame of the next tick, with a world to overwrite.
-func (h *history[W, I]) add() *frame[W, I] {
-	f := h.Push()
+// keep gives the newest tick a snapshot of live.
+func (h *history[W, I]) keep(live *W) {
+	var like *W
+	if h.End-1 > h.First {
+		like = h.At(h.heldBefore(h.End - 1)).world
+	}
+	w := h.unused()
+	h.keeper.Keep(w, live, like)
+	h.At(h.End - 1).world = w
+}
+
+// unused returns a world to overwrite.
+func (h *history[W, I]) unused() *W {
 	kept := h.correction.worlds()
 	for i, w := range slices.Backward(h.spare) {
 		if !slices.Contains(kept[:], w) {
-			f.world, h.spare = w, slices.Delete(h.spare, i, i+1)
-			return f
+			h.spare = slices.Delete(h.spare, i, i+1)
+			return w
 		}
 	}
-	f.world = new(W)
-	return f
+	return new(W)
 }
 
 func (h *history[W, I]) free(w **W) {

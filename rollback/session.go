@@ -59,6 +59,9 @@ type Session[W any, I comparable] struct {
 	blocked bool  // the next predicted tick panicked; wait for a confirmed one
 	err     error // a fault on a confirmed tick
 
+	streak int   // of rollbacks from the newest verified world
+	gapEnd int64 // predicted ticks before this one get no snapshot
+
 	scratch   sim.Tick[I]
 	checksums []uint64
 }
@@ -86,7 +89,7 @@ func New[W any, I comparable](g sim.Game[W, I], m sim.Match, c Config) (*Session
 	c.KeepBytes = cmp.Or(c.KeepBytes, defaultKeepBytes)
 	plan, _ := state.For[W]() // validated above
 	s := &Session[W, I]{game: g, plan: plan, config: c, slots: m.Slots, data: sim.Data(setup.Data), live: live, shown: plan.NewLender()}
-	s.match = bind.Match(setup)
+	s.match, s.history.keeper = bind.Match(setup), plan.NewKeeper()
 	s.inputs = inputs[I]{guess: g.Predict, local: make([]*localInputs[I], m.Slots)}
 	s.restart(0, over)
 	return s, nil
@@ -142,9 +145,9 @@ func (s *Session[W, I]) restart(tick int64, over bool) {
 	s.history.restart(tick)
 	s.inputs.restart(tick)
 	s.verified, s.blocked, s.err = tick, false, nil
-	f := s.history.add()
+	f := s.history.Push()
 	f.over = over
-	s.plan.Copy(f.world, s.live)
+	s.history.keep(s.live)
 	s.plan.Checksum(f.world, s.live) // the audit needs the hashes of its pages
 }
 

@@ -217,10 +217,7 @@ func (p *Plan[W]) Copy(dst, src *W) {
 	if d == s {
 		return
 	}
-	for _, v := range p.guarded {
-		container, _ := as[overwritable](v, d)
-		container.Overwritten()
-	}
+	p.overwrite(d)
 	for _, parts := range [...][]part{p.parts, p.derived} {
 		for i := range parts {
 			if pt := &parts[i]; pt.paged {
@@ -233,7 +230,15 @@ func (p *Plan[W]) Copy(dst, src *W) {
 	p.sealed(s)
 }
 
-// Bytes returns the memory that a snapshot of w needs.
+// overwrite precedes a copy into a world.
+func (p *places) overwrite(world unsafe.Pointer) {
+	for _, v := range p.guarded {
+		container, _ := as[overwritable](v, world)
+		container.Overwritten()
+	}
+}
+
+// Bytes returns the memory that a snapshot of w needs, if it shares none.
 func (p *Plan[W]) Bytes(w *W) int64 {
 	total := int64(unsafe.Sizeof(*w))
 	for _, parts := range [...][]part{p.parts, p.derived} {

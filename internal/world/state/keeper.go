@@ -1,0 +1,41 @@
+package state
+
+import (
+	"unsafe"
+
+	"github.com/lockstep/lockstep/internal/world/paged"
+)
+
+// Keeper makes a series of snapshots that share the arrays in which they are equal.
+// It shares whole arrays and not pages, so that each snapshot is a world that the
+// game can read as it is, with no second copy to put it together.
+type Keeper[W any] struct {
+	plan  *Plan[W]
+	pools []paged.Pool // by part, the derived ones last
+}
+
+// NewKeeper returns a keeper that holds no storage yet.
+func (p *Plan[W]) NewKeeper() *Keeper[W] {
+	return &Keeper[W]{p, make([]paged.Pool, len(p.parts)+len(p.derived))}
+}
+
+// Keep is [Plan.Copy] into a world that nothing else ever writes to. like is another
+// such world, which should be a recent one, or nil.
+func (k *Keeper[W]) Keep(dst, src, like *W) {
+	d, s, pools := unsafe.Pointer(dst), unsafe.Pointer(src), k.pools
+	k.plan.overwrite(d)
+	for _, parts := range [...][]part{k.plan.parts, k.plan.derived} {
+		for i := range parts {
+			switch pt := &parts[i]; {
+			case !pt.paged:
+				copy(pt.memory(d), pt.memory(s))
+			case like == nil:
+				pools[i].Keep(pt.shape, pt.array(d), pt.array(s), nil)
+			default:
+				pools[i].Keep(pt.shape, pt.array(d), pt.array(s), pt.array(unsafe.Pointer(like)))
+			}
+		}
+		pools = pools[len(parts):]
+	}
+	k.plan.sealed(s)
+}
