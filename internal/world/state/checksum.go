@@ -8,6 +8,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/lockstep/lockstep/internal/base/spare"
+	"github.com/lockstep/lockstep/internal/world/digest"
 	"github.com/lockstep/lockstep/internal/world/paged"
 )
 
@@ -18,7 +19,10 @@ const ChecksumVersion = 1
 const auditPeriod = 64
 
 // buffers hold what a checksum hashes.
-type buffers struct{ outer, page []byte }
+type buffers struct {
+	outer, page []byte
+	due         []int // pages of one array that wait to be hashed together
+}
 
 var spareBuffers spare.List[buffers]
 
@@ -30,6 +34,26 @@ func (b *buffers) hashPage(pt *part, a *paged.Raw, page int) uint64 {
 	}
 	b.page = pt.layout.encode(b.page[:0], memory)
 	return xxhash.Sum64(b.page)
+}
+
+// hashDue hashes the due pages of an array, and puts each in its place among hashes.
+func (b *buffers) hashDue(pt *part, a *paged.Raw, hashes []byte) {
+	var pages [digest.Batch][]byte
+	b.page = b.page[:0]
+	for i, page := range b.due {
+		lo, hi := a.Page(page)
+		pages[i] = a.Memory(pt.shape, lo, hi)
+		if from := len(b.page); !pt.layout.flat() {
+			b.page = pt.layout.encode(b.page, pages[i])
+			pages[i] = b.page[from:]
+		}
+	}
+	sums := digest.Sum(pages[:len(b.due)])
+	for i, page := range b.due {
+		a.SetHash(page, sums[i])
+		binary.LittleEndian.PutUint64(hashes[8*page:], sums[i])
+	}
+	b.due = b.due[:0]
 }
 
 // Checksum hashes w. It hashes a page only if neither w nor like remembers the
@@ -48,16 +72,23 @@ func (p *Plan[W]) Checksum(w, like *W) uint64 {
 		if pt.layout.size == 0 {
 			continue
 		}
+		start := len(outer)
 		for page, id := range a.Seal() {
 			sum, ok := a.Hash(page, id)
 			if !ok {
-				sum, ok = other.Hash(page, id)
-				if !ok {
-					sum = b.hashPage(pt, a, page)
+				if sum, ok = other.Hash(page, id); ok {
+					a.SetHash(page, sum)
+				} else {
+					b.due = append(b.due, page)
 				}
-				a.SetHash(page, sum)
 			}
 			outer = binary.LittleEndian.AppendUint64(outer, sum)
+			if len(b.due) == digest.Batch {
+				b.hashDue(pt, a, outer[start:])
+			}
+		}
+		if len(b.due) > 0 {
+			b.hashDue(pt, a, outer[start:])
 		}
 	}
 	p.sealed(unsafe.Pointer(w))

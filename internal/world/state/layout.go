@@ -80,7 +80,9 @@ func (l *layout) encode(b, memory []byte) []byte {
 				continue
 			}
 			b = append(b, memory[r.offset:][:r.count*r.width]...)
-			slices.Reverse(b[len(b)-r.width:])
+			if r.width > 1 {
+				slices.Reverse(b[len(b)-r.width:])
+			}
 		}
 	}
 	return b
