@@ -9,9 +9,7 @@ import (
 	"github.com/lockstep/lockstep/sim"
 )
 
-// playChaos plays disturbed versions of a match that passed. The first is disturbed
-// from its start, and the others from some later tick, so that what only a
-// well-played match reaches is tried too.
+// playChaos plays disturbed versions of a match that passed.
 func (t *trial[W, I]) playChaos(calm plot) error {
 	c := &chaos{rand: sim.NewRand(t.script.Match.Seed + 1), slots: t.script.Match.Slots}
 	for _, e := range calm.events {
@@ -20,15 +18,29 @@ func (t *trial[W, I]) playChaos(calm plot) error {
 		}
 	}
 	// A game that is soon over gets more matches, but Ticks may only mean "to the end".
-	budget := 2 * max(calm.ticks, min(t.script.Ticks, 1000))
-	for from, spent := int64(1), int64(0); spent < budget && calm.ticks > 0; from = 1 + c.rand.Int64N(calm.ticks) {
-		p := c.disturb(calm, from)
-		ticks, err := t.play(t.instance(), t.scriptOf(p), spent == 0)
-		if err != nil {
-			p.ticks = int64(len(ticks))
-			return t.shrink(p, err)
+	length := max(calm.ticks, min(t.script.Ticks, 1000))
+	first := true
+	checked := func(p plot) (int64, error) {
+		ticks, err := t.play(t.instance(), t.scriptOf(p), first)
+		first = false
+		return int64(len(ticks)), err
+	}
+	// A panic needs no check to be seen, so many more commands can be tried for one.
+	for _, round := range []struct {
+		ticks    int64
+		commands int
+		play     func(plot) (int64, error)
+	}{{2 * length, 5, checked}, {6 * length, 24, t.playBare}} {
+		// All but the first match are calm at first, so that what only a well-played
+		// one reaches is tried too.
+		for from, left := int64(1), round.ticks; left > 0 && calm.ticks > 0; from = 1 + c.rand.Int64N(calm.ticks) {
+			p := c.disturb(calm, from, round.commands)
+			ticks, err := round.play(p)
+			if err != nil {
+				return t.shrink(plot{ticks, p.events}, err)
+			}
+			left -= max(ticks, 1)
 		}
-		spent += max(int64(len(ticks)), 1)
 	}
 	return nil
 }
@@ -44,8 +56,8 @@ type chaos struct {
 // in three is possible.
 const seatOneIn = 6
 
-// disturb adds random events to calm from a tick on.
-func (c *chaos) disturb(calm plot, from int64) plot {
+// disturb adds random events to calm from a tick on, with up to so many commands on each.
+func (c *chaos) disturb(calm plot, from int64, commands int) plot {
 	var added []event
 	for tick := from; tick <= calm.ticks; tick++ {
 		if tick == 1 && c.oneIn(2) {
@@ -60,7 +72,7 @@ func (c *chaos) disturb(calm plot, from int64) plot {
 			}
 			added = append(added, e)
 		}
-		for range c.rand.IntN(6) {
+		for range c.rand.IntN(commands + 1) {
 			added = append(added, event{tick: tick, slot: c.rand.IntN(c.slots), kind: commandEvent, data: c.command()})
 		}
 	}
@@ -93,9 +105,19 @@ func (c *chaos) noise() []byte {
 	return b
 }
 
-// byte favours small numbers, which verbs and indexes are, and the ends of ranges.
+// byte favours what verbs and indexes are, small numbers and letters, and the ends of ranges.
 func (c *chaos) byte() byte {
-	return pick(c, byte(c.rand.IntN(4)), byte(c.rand.IntN(16)), pick[byte](c, 0, 0x7f, 0x80, 0xff), byte(c.rand.Uint64()))
+	switch c.rand.IntN(5) {
+	case 0:
+		return byte(c.rand.IntN(4))
+	case 1:
+		return byte(c.rand.IntN(16))
+	case 2:
+		return pick[byte](c, 'a', 'A') + byte(c.rand.IntN(26))
+	case 3:
+		return pick[byte](c, 0, 0x7f, 0x80, 0xff)
+	}
+	return byte(c.rand.Uint64())
 }
 
 var decimal = regexp.MustCompile(`[0-9]+`)

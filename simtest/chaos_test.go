@@ -49,6 +49,22 @@ func TestChaosFindsAnUncheckedIndex(t *testing.T) {
 	}
 }
 
+// Only one command in thousands gets this far.
+func TestChaosGuessesALetter(t *testing.T) {
+	g := shopGame(func(w *shop, t *sim.Tick[Input]) {
+		for _, c := range t.Commands {
+			if len(c.Data) >= 2 && c.Data[0] == 'b' && t.Players[c.Slot].Input.Heal > 0 && t.Number > 100 {
+				w.Stock[c.Data[1]]++
+			}
+		}
+	})
+	for seed := range uint64(5) {
+		s := chaotic(seed)
+		s.Ticks = 600
+		wantText(t, simtest.Sync(g, s), `[]byte("b\x04")`)
+	}
+}
+
 func TestChaosDamagesTheCommandsOfPlay(t *testing.T) {
 	g := shopGame(func(w *shop, t *sim.Tick[Input]) {
 		for _, c := range t.Commands {
@@ -82,7 +98,7 @@ func pasted() simtest.Script[shop, Input] {
 			case 2:
 				t.Players[2].Present, t.Players[2].Change = false, sim.Dropped
 			case 3:
-				t.Players[0].Input.Heal = -113
+				t.Players[0].Input.Heal = -128
 			case 4:
 				t.Players[2].Present, t.Players[2].Change = true, sim.Rejoined
 			}

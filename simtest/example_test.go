@@ -73,7 +73,7 @@ func ExampleScript_chaos() {
 	// 	Play: func(_ *Shop, t *sim.Tick[bool]) {
 	// 		switch t.Number {
 	// 		case 1:
-	// 			t.Commands = append(t.Commands, sim.Command{Slot: 1, Data: []byte("\x05")})
+	// 			t.Commands = append(t.Commands, sim.Command{Slot: 1, Data: []byte("\x04")})
 	// 		}
 	// 	},
 	// }

@@ -32,7 +32,7 @@ type Script[W any, I comparable] struct {
 
 	// The fields below ask [Sync] for more. [Golden] ignores them.
 
-	// Chaos has Sync play the script again, at least twice, while
+	// Chaos has Sync play the script again, several times, while
 	// players drop, rejoin, leave and join at random, and send commands that are
 	// random bytes or damaged copies of those that Play sent. The inputs are those
 	// of the first match, so Play is not called again. Match.Seed decides it all.

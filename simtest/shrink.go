@@ -136,7 +136,7 @@ func (s *shrinker) dropTicks() {
 	})
 }
 
-// simplify shortens the command of event i, and clears what it can of its bytes.
+// simplify shortens the command of event i, and lowers what it can of its bytes.
 func (s *shrinker) simplify(i int) {
 	current := func() event {
 		if i < len(s.best.events) { // the failure may have moved before it
@@ -159,8 +159,10 @@ func (s *shrinker) simplify(i int) {
 		})
 	}
 	for at := 0; at < len(current().data) && !s.late(); at++ {
-		if current().data[at] != 0 {
-			change(func(e *event) { e.data[at] = 0 })
+		for _, lower := range [...]byte{0, 1, 2, 4, 8, 16, 32, 64, 128} {
+			if lower >= current().data[at] || change(func(e *event) { e.data[at] = lower }) {
+				break
+			}
 		}
 	}
 }

@@ -89,6 +89,23 @@ func TestGoVetFindsTheSame(t *testing.T) {
 	expect(t, slices.DeleteFunc(strings.Split(string(out), "\n"), func(line string) bool { return line == "" || line[0] == '#' }))
 }
 
+func TestALibrarysSetterCountsOnlyIfItIsUsed(t *testing.T) {
+	const testdata = engine + "/cmd/lockstep/internal/vet/testdata/"
+	program, err := summarizeAll(packages.Config{Context: t.Context()}, map[string]bool{testdata + "client": true, testdata + "outside": true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, s := range program {
+		s.Library = s.Package == testdata+"outside"
+	}
+	findings, _ := solve(program)
+	for name, want := range map[string]bool{"viaPointer": true, "LocalSlot": true, "viaSetter": false, "viaCommand": false} {
+		if slices.ContainsFunc(findings, func(f Finding) bool { return strings.Contains(f.Message, name) }) != want {
+			t.Errorf("%s: want a finding: %v", name, want)
+		}
+	}
+}
+
 func TestCheckRefuses(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"./testdata/systems":      "no sim.Game",
