@@ -32,6 +32,12 @@ type hud struct {
 	offline   bool
 	refusal   string
 	refusedAt time.Time
+	pauser    string // the name of whoever began this pause, if the page saw that
+
+	// What cannot be taken back is told from the newest confirmed tick.
+	confirmed int64
+	round     arena.Round
+	ships     [arena.MaxShips]arena.Ship
 }
 
 func newHUD() *hud {
@@ -49,6 +55,10 @@ func newHUD() *hud {
 
 func (h *hud) begin(slot int, local bool) {
 	*h = hud{shown: h.shown, slot: slot, local: local, graph: graph{canvas: newCanvas(web.ByID("graph"))}}
+}
+
+func (h *hud) confirm(c rollback.Confirmation[arena.World, arena.Input]) {
+	h.confirmed, h.round, h.ships = c.Tick.Number, c.Current.Round, c.Current.Ships
 }
 
 // changed notes a value, so that the page is laid out only for a new one.
@@ -71,37 +81,6 @@ func (h *hud) attribute(id, name, value string) {
 	}
 }
 
-func (h *hud) notice(kind, title, detail string) {
-	h.attribute("notice", "class", kind)
-	h.text("title", "%s", title)
-	h.text("detail", "%s", detail)
-}
-
-func (h *hud) status(class, text string) {
-	h.attribute("status", "class", class)
-	h.text("status", "%s", text)
-}
-
-// announce covers the field while there is nothing to play.
-func (h *hud) announce(title, detail string) {
-	h.notice("cover", title, detail)
-	h.status("", "offline")
-}
-
-// halt covers the field with a message and the button that tries again.
-func (h *hud) halt(title, detail string) {
-	h.notice("cover halt", title, detail)
-	h.status("bad", "offline")
-}
-
-// describe says how far a join has come.
-func describe(p client.Progress) string {
-	if p.Total == 0 {
-		return string(p.Stage)
-	}
-	return fmt.Sprintf("%s, %d%%", p.Stage, 100*p.Done/p.Total)
-}
-
 func (h *hud) update(now float64, f *frame, stats *client.Stats, progress client.Progress, news []rollback.Effect[arena.Hit]) {
 	for _, n := range news {
 		if n.Status == rollback.Cancelled {
@@ -114,6 +93,13 @@ func (h *hud) update(now float64, f *frame, stats *client.Stats, progress client
 			h.offline = e.Kind == client.Disconnected
 		case client.Refused:
 			h.refusal, h.refusedAt = e.Text, time.Now()
+		case client.Paused:
+			h.pauser = nameOf(e.Slot)
+			if e.Slot == h.slot {
+				h.pauser = "You"
+			}
+		case client.Resumed, client.Repaired:
+			h.pauser = ""
 		}
 	}
 	h.graph.note(stats)
@@ -130,8 +116,9 @@ func (h *hud) update(now float64, f *frame, stats *client.Stats, progress client
 
 	h.graph.draw()
 	h.showState(f, stats, progress)
-	h.showScores(f.Current)
-	h.text("round", "Round %d · first to %d", f.Current.Round.Number, arena.RoundScore)
+	h.showScores(&f.Current.Ships)
+	h.text("pause", "%s", map[bool]string{false: "Pause", true: "Resume"}[f.Paused])
+	h.text("round", "Round %d · first to %d", cmp.Or(h.round.Number, f.Current.Round.Number), arena.RoundScore)
 	h.text("rtt", "%d ms", stats.RoundTrip.Milliseconds())
 	h.text("depth", "%.1f ticks", stats.MeanRollbackDepth)
 	h.text("loss", "%.1f%%", 100*stats.Loss)
@@ -145,50 +132,16 @@ func (h *hud) update(now float64, f *frame, stats *client.Stats, progress client
 	h.text("checksum", "%016x", stats.Checksum)
 }
 
-// showState says the most urgent thing that there is to say.
-func (h *hud) showState(f *frame, stats *client.Stats, progress client.Progress) {
-	rate, silence := int64(arena.Game.TickRate), time.Since(stats.LastHeard)
-	class, status, title, detail := "good", "in sync", "", ""
-	if h.local {
-		status, silence = "offline", 0
-	} else if stats.Desyncs > 0 {
-		class, status = "bad", fmt.Sprintf("desyncs: %d, repairs: %d", stats.Desyncs, stats.Repairs)
-	}
-	switch round := f.Current.Round; {
-	case h.offline || silence > 3*time.Second/2:
-		class, status = "bad", "reconnecting"
-		title, detail = "Connection lost", fmt.Sprintf("No word from the server for %.0f s. Still trying.", silence.Seconds())
-	case stats.Confirmed-f.Tick > rate || progress.Stage != "":
-		class, status, title, detail = "", "catching up", "Catching up", describe(progress)
-	case time.Since(h.refusedAt) < 3*time.Second:
-		title, detail = "Refused", h.refusal
-	case f.Paused:
-		title, detail = "Paused", "Press P to go on."
-	case h.slot >= arena.MaxShips:
-		title, detail = "Watching", "All ships are taken."
-	case round.LastWinner != arena.Nobody && f.Tick-round.Began < 3*rate:
-		title = fmt.Sprintf("%s wins round %d", teams[round.LastWinner].name, round.Number-1)
-	case f.Current.Ships[h.slot].Respawn > 0:
-		title = "Destroyed"
-	}
-	h.status(class, status)
-	if title == "" {
-		h.notice("", "", "")
-	} else {
-		h.notice("banner", title, detail)
-	}
-}
-
-func (h *hud) showScores(w *arena.World) {
+func (h *hud) showScores(ships *[arena.MaxShips]arena.Ship) {
 	var ranking []int
-	for slot := range w.Ships {
-		if w.Ships[slot].Seated {
+	for slot := range ships {
+		if ships[slot].Seated {
 			ranking = append(ranking, slot)
 		}
 	}
-	slices.SortStableFunc(ranking, func(a, b int) int { return cmp.Compare(w.Ships[b].Score, w.Ships[a].Score) })
+	slices.SortStableFunc(ranking, func(a, b int) int { return cmp.Compare(ships[b].Score, ships[a].Score) })
 	for slot, team := range teams {
-		ship, id := &w.Ships[slot], strconv.Itoa(slot)
+		ship, id := &ships[slot], strconv.Itoa(slot)
 		class, note := "seated", ""
 		switch {
 		case !ship.Seated:

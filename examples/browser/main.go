@@ -7,9 +7,7 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"syscall/js"
 
 	"github.com/lockstep/lockstep/examples/arena"
@@ -18,50 +16,56 @@ import (
 	"github.com/lockstep/lockstep/rollback"
 )
 
-type frame = client.Frame[arena.World]
+type (
+	arenaClient = client.Client[arena.World, arena.Input]
+	frame       = client.Frame[arena.World]
+)
 
 // page is what lasts from one connection to the next.
 type page struct {
 	controls *controls
 	hud      *hud
-	training *training                                // nil online
-	client   *client.Client[arena.World, arena.Input] // nil between connections
+	training *training    // nil online
+	client   *arenaClient // nil between connections
 }
 
 func main() {
 	p := &page{controls: newControls(), hud: newHUD()}
-	// Without a goodbye the server would hold the slot of a tab that was closed.
+	// The browser would close the connection as for a player who leaves, but this may be a reload.
 	web.Listen(js.Global(), "pagehide", func(js.Value) {
 		if p.client != nil {
-			go p.client.Close()
+			go p.client.Suspend()
 		}
 	})
 	for {
-		if title, detail, again := p.visit(); !again {
-			p.hud.halt(title, detail)
-			web.Wait(func(done js.Func) { web.ByID("retry").Set("onclick", done) })
+		again := p.visit()
+		p.controls.SetPlaying(false)
+		for !again {
+			web.NextFrame()
+			again = p.controls.read().Pressed.Has(retry)
 		}
 	}
 }
 
-// visit joins the match and plays for as long as it can. It returns what to
-// tell the player, or that it should be called again at once.
-func (p *page) visit() (title, detail string, again bool) {
+// visit joins the match and plays for as long as it can. Then it tells the player
+// why it has stopped, or reports that it should be called again at once.
+func (p *page) visit() (again bool) {
 	p.hud.announce("Connecting", "")
-	var c *client.Client[arena.World, arena.Input]
+	var c *arenaClient
 	var err error
 	if p.training, err = newTraining(); p.training != nil {
 		c = p.training.client
 	} else if err == nil {
 		found := web.Wait(func(done js.Func) { js.Global().Call("findServer", done) })
 		if problem := found.Get("problem"); problem.Truthy() {
-			return "The server is gone", problem.String(), false
+			p.hud.halt("The server is gone", problem.String())
+			return false
 		}
-		cfg := client.Config{Transport: client.Transport(found.Get("transport").String())}
-		c, err = client.Dial(context.Background(), found.Get("url").String(), arena.Game, cfg)
+		c, err = join(found.Get("url").String(), client.Config{Transport: client.Transport(found.Get("transport").String())})
 	}
 	if err != nil {
-		return "Cannot join", err.Error(), false
+		p.hud.halt("Cannot join", err.Error())
+		return false
 	}
 	p.client = c
 	defer func() {
@@ -69,67 +73,69 @@ func (p *page) visit() (title, detail string, again bool) {
 		go c.Close()
 	}()
 
-	p.hud.announce("Waiting for the match", "")
 	started, err := p.play(c)
-	r := c.Result()
-	if err == nil {
-		return "The match is over", fmt.Sprintf("%s after %d ticks, with checksum %016x.", outcomes[r.Outcome], r.Ticks, r.Checksum), false
-	}
-	if r.Ticks > 0 { // the room has a result, but this page does not have its world
-		return "The match is over", err.Error(), false
-	}
 	e, _ := errors.AsType[*client.Error](err)
-	if e != nil && e.Code == client.Shutdown {
-		return "The match is over", outcomes[client.Stopped] + ".", false
+	switch r := c.Result(); {
+	case err == nil:
+		storeSeat("")
+		p.hud.end(r.Outcome)
+	case r.Ticks > 0: // the room has a result, but this page does not have its world
+		p.hud.halt("The match is over", err.Error())
+	case e != nil && e.Code == client.Shutdown:
+		p.hud.end(client.Stopped)
+	default:
+		p.hud.halt("Disconnected", err.Error())
+		// A tab that slept for too long, or that the browser has kept for its Back button, tries again.
+		slept := errors.Is(err, client.ErrClosed) || e != nil && (e.Code == client.Timeout || e.Code == client.Gone)
+		return started && slept
 	}
-	// A tab that slept for too long has lost its slot, but may take a new one.
-	slept := errors.Is(err, client.ErrClosed) || e != nil && (e.Code == client.Timeout || e.Code == client.Gone)
-	return "Disconnected", err.Error(), started && slept
-}
-
-var outcomes = map[client.Outcome]string{
-	client.Completed: "It was completed",
-	client.Undecided: "It ended undecided",
-	client.Abandoned: "The players left",
-	client.Stopped:   "The server was stopped",
-	client.Crashed:   "The game crashed on the server",
+	return false
 }
 
 // play draws frames until the match is over or the client fails.
-func (p *page) play(c *client.Client[arena.World, arena.Input]) (started bool, err error) {
+func (p *page) play(c *arenaClient) (started bool, err error) {
 	hits := rollback.NewEffects(arena.Hits, rollback.All)
 	c.Watch(hits)
-	scene := newScene(c.Slot())
+	c.Watch(rollback.OnConfirmed(p.hud.confirm))
+	scene, lobby := newScene(c.Slot()), lobby{}
 	p.hud.begin(c.Slot(), p.training != nil)
 	for f := (frame{}); ; {
 		now := web.NextFrame()
-		inputs := []arena.Input{p.controls.input(scene.bearing)}
+		controls := p.controls.read()
+		inputs := []arena.Input{p.controls.input(controls, scene.bearing)}
 		if p.training != nil {
 			inputs = p.training.appendInputs(inputs, &f)
 		}
 		if f, err = c.UpdateAll(inputs); err != nil {
 			return started, err
 		}
-		switch code := p.controls.takeCommand(); {
-		case code == "KeyP" && f.Paused:
-			c.Resume()
-		case code == "KeyP":
-			c.Pause()
-		case p.training != nil:
-			if err := p.training.press(code); err != nil {
-				return started, err
-			}
-		}
 		if f.Current != nil {
 			started = true
 			stats, news := c.Stats(), hits.Drain()
 			scene.draw(now, &f, &stats, news)
 			p.hud.update(now, &f, &stats, c.Progress(), news)
+			err = p.obey(controls.Pressed, f.Paused)
 		} else if progress := c.Progress(); progress.Stage != "" {
 			p.hud.announce("Joining", describe(progress))
+		} else {
+			p.hud.announce("Waiting for the match", lobby.update(now, c))
 		}
-		if f.Over {
-			return started, nil
+		p.controls.SetPlaying(started)
+		if f.Over || err != nil {
+			return started, err
 		}
 	}
+}
+
+// obey does what the buttons ask that are no part of the game's input.
+func (p *page) obey(pressed web.Buttons, paused bool) error {
+	switch {
+	case pressed.Has(pause) && paused:
+		p.client.Resume()
+	case pressed.Has(pause):
+		p.client.Pause()
+	case p.training != nil:
+		return p.training.press(pressed)
+	}
+	return nil
 }

@@ -3,29 +3,30 @@
 package main
 
 import (
+	"errors"
 	"strconv"
-	"syscall/js"
 
 	"github.com/lockstep/lockstep/examples/arena"
+	"github.com/lockstep/lockstep/examples/internal/web"
 	"github.com/lockstep/lockstep/net/client"
 )
 
 // training is a match without a server. Its other players are bots, and its time can be
 // stopped, stepped and taken back.
 type training struct {
-	client *client.Client[arena.World, arena.Input]
+	client *arenaClient
 	bots   []*arena.Bot
 	state  *client.State
 }
 
 // newTraining returns nil unless the page's address asks for one, as in ?offline&bots=3.
 func newTraining() (*training, error) {
-	query := js.Global().Get("URLSearchParams").New(js.Global().Get("location").Get("search"))
-	if !query.Call("has", "offline").Bool() {
+	if _, offline := web.Query("offline"); !offline {
 		return nil, nil
 	}
 	number := func(name string, usual, most int) int {
-		if n, err := strconv.Atoi(query.Call("get", name).String()); err == nil {
+		text, _ := web.Query(name)
+		if n, err := strconv.Atoi(text); err == nil {
 			return min(max(n, 0), most)
 		}
 		return usual
@@ -40,7 +41,7 @@ func newTraining() (*training, error) {
 	for _, slot := range c.LocalSlots()[1:] {
 		t.bots = append(t.bots, arena.NewBot(slot, c.Match().Seed))
 	}
-	js.Global().Get("document").Get("body").Set("className", "offline")
+	web.Document.Get("body").Set("className", "offline")
 	return t, nil
 }
 
@@ -52,19 +53,24 @@ func (t *training) appendInputs(inputs []arena.Input, f *frame) []arena.Input {
 	return inputs
 }
 
-func (t *training) press(code string) error {
-	switch c := t.client; {
-	case code == "Period":
-		c.SetSpeed(0)
-		return c.Step()
-	case code == "Comma":
-		return c.SetSpeed(1)
-	case code == "BracketLeft":
+func (t *training) press(pressed web.Buttons) (err error) {
+	c := t.client
+	// Several may come in one slow frame.
+	if pressed.Has(mark) {
 		state, err := c.SaveState()
+		if err != nil {
+			return err
+		}
 		t.state = &state
-		return err
-	case code == "BracketRight" && t.state != nil:
-		return c.LoadState(*t.state)
 	}
-	return nil
+	if pressed.Has(goBack) && t.state != nil {
+		err = c.LoadState(*t.state)
+	}
+	switch {
+	case pressed.Has(step):
+		return errors.Join(err, c.SetSpeed(0), c.Step())
+	case pressed.Has(goOn):
+		return errors.Join(err, c.SetSpeed(1))
+	}
+	return err
 }

@@ -17,6 +17,7 @@ import (
 )
 
 func TestBackgroundTabRecovers(t *testing.T) {
+	t.Parallel()
 	const bots = 2
 	r := newRig(t, webdemo.Config{Bots: bots, Hold: 7 * time.Second, Record: t.TempDir()})
 	r.open(r.demo.URL())

@@ -1,10 +1,12 @@
 package browser_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -96,7 +98,7 @@ func (c *chromium) resize(s screen) {
 }
 
 func (c *chromium) setKey(code string, down bool) {
-	p := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Code: code}
+	p := input.DispatchKeyEventParams{Type: input.DispatchKeyEventTypeKeyUp, Code: code, Key: cmp.Or(strings.Trim(typedBy(code), "\r"), code)}
 	if down {
 		p.Type, p.Text = input.DispatchKeyEventTypeKeyDown, typedBy(code)
 	}

@@ -7,28 +7,40 @@ import (
 )
 
 func TestPagePlaysOfflineAndTakesTimeBack(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, webdemo.Config{Bots: 1})
 	r.beforeLoad("window.WebTransport = undefined")
-	r.open(r.demo.URL() + "?offline&bots=2&entities=0")
-	r.until("some ticks", func() bool { return r.number("#verified") > 10 })
+	r.resize(upright)
+	r.open(r.demo.URL() + "?offline&bots=7&entities=0")
 	r.untilSays("#status", "offline")
-	tap := func(code string) {
-		r.setKey(code, true)
-		r.setKey(code, false)
-		eval[bool](r, "true")
+	for _, device := range []struct{ step, mark, back, goOn func() }{
+		{func() { r.press("Period") }, func() { r.press("BracketLeft") }, func() { r.press("BracketRight") }, func() { r.press("Comma") }},
+		{func() { r.tap("#step") }, func() { r.tap("#mark") }, func() { r.tap("#go-back") }, func() { r.tap("#go-on") }},
+	} {
+		r.pass(10)
+		device.step()
+		r.settle()
+		device.mark()
+		r.settle()
+		tick, checksum := r.number("#verified"), r.text("#checksum")
+		device.step()
+		r.until("one step", func() bool { return r.number("#verified") == tick+1 })
+		device.back()
+		r.untilSays("#checksum", checksum)
+		device.goOn()
 	}
-	var tick int64
-	tap("Period")
-	r.until("time to stop", func() bool { was := tick; tick = r.number("#verified"); return tick == was })
-	r.until("the mark to hold", func() bool {
-		tap("BracketLeft")
-		was := tick
-		tick = r.number("#verified")
-		return tick == was
-	})
-	checksum := r.text("#checksum")
-	tap("Period")
-	r.until("one step", func() bool { return r.number("#verified") == tick+1 })
-	tap("BracketRight")
-	r.untilSays("#checksum", checksum)
+	r.pass(10)
+	r.checkFit("training", append(phones, desktop)...)
+}
+
+// settle waits until the page has had a few frames, and has updated its text.
+func (r *rig) settle() {
+	r.t.Helper()
+	eval[bool](r, `{
+		window.settled = false;
+		let frames = 0;
+		const end = performance.now() + 250, next = now => ++frames > 3 && now > end ? settled = true : requestAnimationFrame(next);
+		requestAnimationFrame(next);
+	} true`)
+	r.until("some frames", func() bool { return eval[bool](r, "settled") })
 }

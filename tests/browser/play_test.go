@@ -31,6 +31,7 @@ const litPixels = `(() => {
 })()`
 
 func TestPagePlaysWithNativeBots(t *testing.T) {
+	t.Parallel()
 	r := newRig(t, webdemo.Config{Bots: 2, Entities: 60, Record: t.TempDir(), Link: impair.Link{RTT: 100 * time.Millisecond, Loss: 0.02}})
 	r.open(r.demo.URL())
 	slot := r.untilPlaying()
@@ -56,12 +57,14 @@ func TestPagePlaysWithNativeBots(t *testing.T) {
 		t.Error("the page never rolled back")
 	}
 	t.Logf("%s frames a second, %s rollbacks, %s late inputs", r.text("#rate"), r.text("#rollbacks"), r.text("#late"))
+	r.checkFit("play", desktop)
 	agreed, seen := r.number("#agreed"), eval[map[int64]string](r, "seen")
 	maps.DeleteFunc(seen, func(tick int64, _ string) bool { return tick > agreed })
 
 	_, err := r.stop()
 	check(t, err)
 	r.untilSays("#detail", "The server was stopped")
+	r.checkFit("stopped", desktop)
 	if ticks := slices.Sorted(maps.Keys(seen)); len(ticks) < 10 || ticks[len(ticks)-1]-ticks[0] < 600 {
 		t.Fatalf("the page showed checksums only of the ticks %v", ticks)
 	}
@@ -83,7 +86,7 @@ func checkReplay(r *rig, slot int, checksums map[int64]string) {
 		ship := now.Ships[slot]
 		from, wasFlying := before.Space.Locals.Get(ship.Hull)
 		if to, flying := now.Space.Locals.Get(ship.Hull); wasFlying && flying {
-			flown[in] += to.Translation.Sub(from.Translation).Dot(fixed.Vector2{X: fixed.FromInt(in.X), Y: fixed.FromInt(in.Y)})
+			flown[in] += to.Translation.Sub(from.Translation).Dot(fixed.Vector2{X: fixed.FromInt(in.X), Y: fixed.FromInt(in.Y)}.Normalized())
 		}
 		fired = fired || ship.Reload > 0
 		aimed = aimed || in.Buttons&arena.ManualAim != 0 && in.Aim >= arena.AimAt(fixed.Turn/2) && in.Aim <= arena.AimAt(3*fixed.Turn/4)
@@ -96,7 +99,7 @@ func checkReplay(r *rig, slot int, checksums map[int64]string) {
 	}
 	// The ship may be shot down, or stand at an edge, while one key is held.
 	moved := 0
-	for _, in := range []arena.Input{{X: -1}, {X: 1}, {Y: -1}, {Y: 1}} {
+	for _, in := range []arena.Input{{X: -4}, {X: 4}, {Y: -4}, {Y: 4}} {
 		if flown[in] > 5*fixed.One {
 			moved++
 		}

@@ -57,6 +57,15 @@ type browser interface {
 // newRig starts a match, and Chromium. The scripts, if any, run after the page's own.
 func newRig(t *testing.T, cfg webdemo.Config, scripts ...string) *rig {
 	r := newChromium(t, small)
+	r.startMatch(cfg, scripts...)
+	return r
+}
+
+// serverFromAddress is a script that has the page dial the server in its address.
+const serverFromAddress = `findServer = done => done({url: new URLSearchParams(location.search).get("server"), transport: "auto"});`
+
+func (r *rig) startMatch(cfg webdemo.Config, scripts ...string) {
+	t := r.t
 	files, err := buildPage()
 	check(t, err)
 	files = maps.Clone(files)
@@ -71,7 +80,6 @@ func newRig(t *testing.T, cfg webdemo.Config, scripts ...string) *rig {
 			t.Errorf("the match ended with error %v and desyncs %v", err, outcome.Match.Desyncs)
 		}
 	})
-	return r
 }
 
 func check(t *testing.T, err error) {
@@ -128,9 +136,15 @@ func (r *rig) untilPlaying() (slot int) {
 func (r *rig) hold(code string, ticks int64) {
 	r.t.Helper()
 	r.setKey(code, true)
+	r.pass(ticks)
+	r.setKey(code, false)
+}
+
+// pass waits while the page verifies some ticks.
+func (r *rig) pass(ticks int64) {
+	r.t.Helper()
 	end := r.number("#verified") + ticks
 	r.until("ticks to pass", func() bool { return r.number("#verified") >= end })
-	r.setKey(code, false)
 }
 
 // replay stops the match and plays its recording natively, which holds every

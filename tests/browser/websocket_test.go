@@ -31,9 +31,9 @@ func withoutUDP(t *testing.T, server net.Addr) (relay *impair.Relay, address str
 }
 
 func TestChromiumAndFirefoxFallBackToWebSocketBesideAQUICClient(t *testing.T) {
+	t.Parallel()
 	firefox := newFirefox(t, small)
-	r := newRig(t, webdemo.Config{Bots: 1, Entities: 60, TCP: true, Record: t.TempDir()},
-		`findServer = done => done({url: new URLSearchParams(location.search).get("server"), transport: "auto"});`)
+	r := newRig(t, webdemo.Config{Bots: 1, Entities: 60, TCP: true, Record: t.TempDir()}, serverFromAddress)
 	server := r.demo.Host.Server
 	relay, address := withoutUDP(t, server.Addr())
 	t.Cleanup(func() { r.stop() }) // before the relay, which waits for its connections

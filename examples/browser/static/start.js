@@ -17,6 +17,16 @@ async function findServer(done) {
   }
 }
 
+// The key to the player's seat lasts as long as the tab. Where a browser refuses
+// storage, a reload makes a new player.
+function storedSeat() {
+  try { return sessionStorage.getItem("arena seat") ?? ""; } catch { return ""; }
+}
+
+function storeSeat(key) {
+  try { sessionStorage.setItem("arena seat", key); } catch {}
+}
+
 function fail(title, detail) {
   document.getElementById("notice").className = "cover halt";
   document.getElementById("title").textContent = title;
