@@ -34,7 +34,7 @@ func (h *hud) status(class, text string) {
 // announce covers the field while there is nothing to play.
 func (h *hud) announce(title, detail string) {
 	h.notice("cover", title, detail)
-	h.status("", "offline")
+	h.status("", "waiting")
 }
 
 // halt covers the field with a message and the button that tries again.

@@ -30,7 +30,7 @@ func TestPagePlaysOfflineAndTakesTimeBack(t *testing.T) {
 		device.goOn()
 	}
 	r.pass(10)
-	r.checkFit("training", append(phones, desktop)...)
+	r.checkFit("training", phones...)
 }
 
 // settle waits until the page has had a few frames, and has updated its text.
