@@ -129,7 +129,11 @@ func (r *rig) untilPlaying() (slot int) {
 	tick := r.demo.Host.Bots[0].Tick() + 30
 	r.until("the page to play", func() bool { return r.number("#agreed") > tick && r.text(".you") != "" })
 	r.untilSays("#status", "in sync")
-	return eval[int](r, "[...document.querySelectorAll('#scores li')].findIndex(row => row.matches('.you'))")
+	r.until("its row", func() bool { // a busy machine may have dropped it again
+		slot = eval[int](r, "[...document.querySelectorAll('#scores li')].findIndex(row => row.matches('.you'))")
+		return slot >= 0
+	})
+	return slot
 }
 
 // hold keeps a key down while the page verifies some ticks.
