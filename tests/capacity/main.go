@@ -1,10 +1,12 @@
 // Capacity measures a server under load, and then a bare QUIC relay that moves
-// the same datagrams. Each runs in one process and its clients in another.
+// the same datagrams, or else the last release's server. Each runs in one process
+// and its clients in another.
 package main
 
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -22,7 +24,8 @@ import (
 const (
 	maxReplaced  = 0.01
 	maxMemory    = 400 << 10 // bytes per player
-	maxCPUFactor = 1.25
+	maxCPUFactor = 1.25      // of the relay's
+	maxOfRelease = 0.7
 )
 
 const tickRate = 60
@@ -33,14 +36,26 @@ func main() {
 		return
 	}
 	c := load.Config{TickRate: tickRate}
-	var asJSON bool
+	var asJSON, release bool
+	var rounds int
 	cmd := &cobra.Command{
 		Use:     "capacity",
-		Short:   "Compare a loaded server with a bare QUIC relay; exit 1 if a target is missed",
-		Example: "  go run ./tests/capacity --rooms 25 --duration 10s",
+		Short:   "Compare a loaded server with a bare QUIC relay, or with the last release; exit 1 if a target is missed",
+		Example: "  go run ./tests/capacity --rooms 25 --duration 10s\n  go run ./tests/capacity --release --duration 10s --rounds 2",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			r, err := compare(cmd.Context(), c)
+			var r report
+			var err error
+			switch {
+			case c.Duration < 5*time.Second:
+				err = errors.New("--duration must be at least 5s")
+			case rounds < 1:
+				err = errors.New("--rounds must be at least 1")
+			case release:
+				r, err = compareWithRelease(cmd.Context(), c, rounds)
+			default:
+				r, err = compare(cmd.Context(), c)
+			}
 			if err != nil {
 				return err
 			}
@@ -49,7 +64,7 @@ func main() {
 			} else {
 				err = r.print(cmd.OutOrStdout())
 			}
-			if err == nil && !r.Met {
+			if err == nil && !r.met() {
 				return cli.Findingf("a target was missed")
 			}
 			return err
@@ -58,8 +73,16 @@ func main() {
 	cmd.Flags().IntVar(&c.Rooms, "rooms", 50, "number of rooms")
 	cmd.Flags().IntVar(&c.Players, "players", 4, "players in each room")
 	cmd.Flags().DurationVar(&c.Duration, "duration", time.Minute, "length of the matches, and of the relay's run")
+	cmd.Flags().BoolVar(&release, "release", false, "compare with commit "+releaseCommit+", built from the repository's history, instead of the relay")
+	cmd.Flags().IntVar(&rounds, "rounds", 3, "with --release, how often each server is run with each build's bots")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	cli.Main(cmd)
+}
+
+// report is the outcome of either comparison.
+type report interface {
+	print(io.Writer) error
+	met() bool
 }
 
 type comparison struct {
@@ -71,11 +94,8 @@ type comparison struct {
 }
 
 func compare(ctx context.Context, c load.Config) (r comparison, err error) {
-	if c.Duration < 5*time.Second {
-		return r, fmt.Errorf("--duration must be at least 5s")
-	}
 	players := c.Rooms * c.Players
-	r.Server, err = measure(ctx, "server", nil, players, func(ctx context.Context, url string) (err error) {
+	r.Server, err = measure(ctx, child("server"), players, func(ctx context.Context, url string) (err error) {
 		c.URL = url
 		r.Load, err = load.Run(ctx, c)
 		return err
@@ -84,7 +104,7 @@ func compare(ctx context.Context, c load.Config) (r comparison, err error) {
 		return r, fmt.Errorf("server: %w", err)
 	}
 	up, down := int(math.Round(r.Server.SizeIn)), int(math.Round(r.Server.SizeOut))
-	r.Relay, err = measure(ctx, "relay", []string{fmt.Sprint(down)}, players, func(ctx context.Context, url string) error {
+	r.Relay, err = measure(ctx, child("relay", fmt.Sprint(down)), players, func(ctx context.Context, url string) error {
 		return loadRelay(ctx, url, players, up, c.Duration)
 	})
 	if err != nil {
@@ -95,7 +115,9 @@ func compare(ctx context.Context, c load.Config) (r comparison, err error) {
 	return r, nil
 }
 
-func (r *comparison) print(out io.Writer) error {
+func (r comparison) met() bool { return r.Met }
+
+func (r comparison) print(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	s, b, l := &r.Server, &r.Relay, &r.Load
 	fmt.Fprintf(w, "%d players, %d rooms, %d ticks\tserver\tbare relay\ttarget\n", l.Players, l.Rooms, l.Ticks)

@@ -20,16 +20,32 @@ import (
 // roleVariable makes this program one of its own children.
 const roleVariable = "CAPACITY_ROLE"
 
-// runChild serves until its parent closes stdin. Either role takes the address
-// for its metrics first, and prints a line that its clients can dial.
+// A subject makes the command of a process to measure. That serves its metrics at
+// the given address, and prints a line that its clients can dial.
+type subject func(metrics string) (*exec.Cmd, error)
+
+// child is this program in a role.
+func child(role string, args ...string) subject {
+	return func(metrics string) (*exec.Cmd, error) {
+		self, err := os.Executable()
+		cmd := exec.Command(self, append([]string{metrics}, args...)...)
+		cmd.Env = append(os.Environ(), roleVariable+"="+role)
+		return cmd, err
+	}
+}
+
+func serverFlags(metrics string) []string {
+	return []string{"--listen", "127.0.0.1:0", "--metrics", metrics, "--log-level", "warn", "--max-connections-per-address", "4096"}
+}
+
+// runChild serves until it is killed, or its parent is gone.
 func runChild(role string) {
 	go func() {
 		io.Copy(io.Discard, os.Stdin)
 		os.Exit(0)
 	}()
 	if role == "server" {
-		os.Args = []string{"server", "--listen", "127.0.0.1:0", "--metrics", os.Args[1], "--log-level", "warn",
-			"--max-connections-per-address", "4096"}
+		os.Args = append([]string{"server"}, serverFlags(os.Args[1])...)
 		servercmd.Main()
 	}
 	os.Setenv("QUIC_GO_DISABLE_GSO", "true") // as the server does
@@ -48,12 +64,8 @@ type usage struct {
 	SizeOut float64 `json:"datagram_out_bytes"`
 }
 
-// measure starts a child, loads it from this process, and reads its metrics.
-func measure(ctx context.Context, role string, args []string, players int, load func(context.Context, string) error) (usage, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return usage{}, err
-	}
+// measure starts a process, loads it, and reads its metrics.
+func measure(ctx context.Context, command subject, players int, load func(context.Context, string) error) (usage, error) {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return usage{}, err
@@ -61,15 +73,18 @@ func measure(ctx context.Context, role string, args []string, players int, load 
 	metrics := free.Addr().String()
 	free.Close()
 
-	child := exec.Command(self, append([]string{metrics}, args...)...)
-	child.Env, child.Stderr = append(os.Environ(), roleVariable+"="+role), os.Stderr
-	stdin, err1 := child.StdinPipe()
-	stdout, err2 := child.StdoutPipe()
-	if err := errors.Join(err1, err2, child.Start()); err != nil {
+	cmd, err := command(metrics)
+	if err != nil {
 		return usage{}, err
 	}
-	defer child.Wait()
-	defer stdin.Close()
+	cmd.Stderr = os.Stderr
+	_, err1 := cmd.StdinPipe() // open for as long as this process lives
+	stdout, err2 := cmd.StdoutPipe()
+	if err := errors.Join(err1, err2, cmd.Start()); err != nil {
+		return usage{}, err
+	}
+	defer cmd.Wait()
+	defer cmd.Process.Kill()
 	url, err := bufio.NewReader(stdout).ReadString('\n')
 	if err != nil {
 		return usage{}, fmt.Errorf("it did not start: %w", err)

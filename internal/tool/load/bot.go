@@ -31,9 +31,11 @@ const ticksPerChange = 8
 
 // bot is what one player has seen.
 type bot struct {
-	stats    client.Stats
-	finished bool
-	err      error
+	stats      client.Stats
+	frames     int
+	roundTrips time.Duration // the sum of what it was on each frame
+	finished   bool
+	err        error
 }
 
 func (b *bot) play(ctx context.Context, c *client.Client[world, input], tickRate int, late *histogram) {
@@ -51,6 +53,8 @@ func (b *bot) play(ctx context.Context, c *client.Client[world, input], tickRate
 		}
 		frame, err := c.Update(in)
 		b.stats = c.Stats()
+		b.frames++
+		b.roundTrips += b.stats.RoundTrip
 		clock.observe(time.Now(), b.stats.Confirmed, b.stats.LastHeard)
 		b.err = err
 		if err != nil {

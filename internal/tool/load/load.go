@@ -45,6 +45,10 @@ type Report struct {
 	StalledTicks   int64   `json:"stalled_ticks"`
 	Reconnects     int64   `json:"reconnects"`
 
+	// These are means over the bots. Whatever holds a datagram up, in the server too, adds to both.
+	RoundTrip     float64 `json:"round_trip_ms"`
+	RollbackDepth float64 `json:"mean_rollback_depth"`
+
 	// Lateness is how much longer than the fastest one a confirmed tick took to
 	// reach a bot, measured from its place on the schedule.
 	LatenessMedian float64 `json:"tick_lateness_p50_ms"`
@@ -146,6 +150,8 @@ func (c *Config) report(bots []bot, late *histogram) (r Report, err error) {
 		r.ReplacedInputs += b.stats.LateInputs
 		r.StalledTicks += b.stats.StalledTicks
 		r.Reconnects += b.stats.Reconnects
+		r.RoundTrip += b.roundTrips.Seconds() * 1000 / float64(max(b.frames, 1)) / float64(len(bots))
+		r.RollbackDepth += b.stats.MeanRollbackDepth / float64(len(bots))
 	}
 	r.ReplacedShare = float64(r.ReplacedInputs) / float64(max(r.Inputs, 1))
 	r.LatenessMedian, r.LatenessP99, r.LatenessMax = late.quantile(0.5), late.quantile(0.99), late.quantile(1)

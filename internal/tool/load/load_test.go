@@ -23,7 +23,7 @@ func listen(t *testing.T, c server.Config) string {
 func TestRunWithTokens(t *testing.T) {
 	key := bytes.Repeat([]byte("k"), 32)
 	r, err := Run(t.Context(), Config{URL: listen(t, server.Config{TokenKey: key}), Rooms: 3, Players: 2, TickRate: 60, Duration: time.Second / 2, TokenKey: key})
-	if err != nil || r.Finished != 6 || r.Ticks < 30 || r.Inputs == 0 || r.Desyncs != 0 {
+	if err != nil || r.Finished != 6 || r.Ticks < 30 || r.Inputs == 0 || r.RoundTrip == 0 || r.RollbackDepth == 0 || r.Desyncs != 0 {
 		t.Errorf("got %+v, %v", r, err)
 	}
 }
