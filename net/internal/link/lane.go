@@ -15,6 +15,7 @@ type lane struct {
 
 	mu    sync.Mutex
 	queue []byte
+	loan  loan
 }
 
 func (l *lane) push(add func(queue []byte) []byte) {
@@ -30,9 +31,9 @@ const maxPiggyback = 800
 
 // piggyback sends what waits in the queue along with the caller's datagram. Left
 // to the lane's own goroutine, it would get a packet and an acknowledgement of its own.
-func (l *lane) piggyback() {
+func (l *lane) piggyback() (sent bool) {
 	if l.backlog.Load() == 0 {
-		return
+		return false
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -42,9 +43,12 @@ func (l *lane) piggyback() {
 	if ok && n <= maxPiggyback && l.backlog.Load() == int64(n) && stream.TryWriteAll(l.queue) == nil {
 		l.queue = l.queue[:0]
 		l.backlog.Add(-int64(n))
-	} else if n > 0 {
+		return true
+	}
+	if n > 0 {
 		signal(l.pending)
 	}
+	return false
 }
 
 // write empties the queue into the stream until stop is closed.
@@ -58,6 +62,10 @@ func (l *lane) write(conn Conn, paced bool, stop <-chan struct{}) error {
 		case <-l.pending:
 		}
 		l.mu.Lock()
+		if l.loan != notLent {
+			l.mu.Unlock()
+			continue // the feint signals when it is over
+		}
 		taken, l.queue = l.queue, recycle(taken)
 		l.mu.Unlock()
 		for rest := taken; len(rest) > 0; {

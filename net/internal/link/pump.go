@@ -88,6 +88,7 @@ func (p *Pump) Datagram(b []byte) {
 	p.datagram = append(p.datagram[:0], b...)
 	p.mu.Unlock()
 	signal(p.pending)
+	p.lanes[wire.Bulk].recall()
 	if runtime.GOARCH == "wasm" {
 		// With one thread, the writer would otherwise wait for the rest of the frame.
 		runtime.Gosched()
@@ -193,10 +194,13 @@ func (p *Pump) writeDatagrams(stop <-chan struct{}) {
 		p.mu.Lock()
 		b, p.datagram = p.datagram, b[:0]
 		p.mu.Unlock()
-		if len(b) > 0 {
-			p.lanes[wire.Control].piggyback()
-			// An error is a lost datagram, or an end that Run hears of anyway.
-			_ = p.conn.SendDatagram(b)
+		if len(b) == 0 {
+			continue
+		}
+		accompanied := p.lanes[wire.Control].piggyback()
+		// An error is a lost datagram, or an end that Run hears of anyway.
+		if p.conn.SendDatagram(b) == nil && !accompanied {
+			p.lanes[wire.Bulk].feint(p.pending)
 		}
 	}
 }
