@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/lockstep/lockstep/net/internal/link"
+	"github.com/lockstep/lockstep/net/internal/udp"
 )
 
 // bind returns the server's socket, if its address is one that it may serve.
@@ -24,7 +25,7 @@ func (c *Config) bind() (net.PacketConn, error) {
 	if err := c.checkExposure(addr); err != nil {
 		return nil, err
 	}
-	return net.ListenUDP("udp", addr)
+	return udp.Listen(addr)
 }
 
 func (s *Server) unbind() error {

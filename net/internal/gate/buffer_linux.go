@@ -8,7 +8,7 @@ import (
 // SmallBuffer reports whether the system denied a gate's socket the receive
 // buffer that QUIC asked for.
 func SmallBuffer(socket net.PacketConn) (small bool) {
-	udp, ok := socket.(*net.UDPConn)
+	udp, ok := socket.(syscall.Conn)
 	if !ok {
 		return false
 	}
