@@ -12,7 +12,7 @@ import (
 
 // Writer records a match that the caller steps itself, such as a single-player
 // game or a test. It writes on the caller's goroutine, a chunk for each second
-// of ticks and a keyframe for each 30, and stores no time of day.
+// of ticks and a keyframe for each 30, and stores which build it is, but no time of day.
 type Writer[W any, I comparable] struct {
 	file            *replayfile.Writer
 	codec           *bind.Codec[I]
@@ -35,7 +35,7 @@ func NewWriter[W any, I comparable](w io.Writer, g sim.Game[W, I], m sim.Match) 
 	if err := setup.LoadData(game.Load); err != nil {
 		return nil, err
 	}
-	file, err := replayfile.NewWriter(w, replayfile.Header{Game: game.Game, Setup: setup})
+	file, err := replayfile.NewWriter(w, replayfile.Header{Game: game.Game, Setup: setup, Builds: []match.Platform{match.LocalPlatform()}})
 	if err != nil {
 		return nil, err
 	}

@@ -10,13 +10,15 @@ import (
 	"path/filepath"
 
 	"github.com/lockstep/lockstep/internal/match/bind"
+	"github.com/lockstep/lockstep/internal/replay/probe"
 	"github.com/lockstep/lockstep/replays"
 	"github.com/lockstep/lockstep/sim"
 )
 
 // Golden re-simulates the replay at path, and reports the first tick whose
 // checksum is no longer the recorded one. Run it under "lockstep crossarch" to
-// hold every architecture to the same file.
+// hold every architecture to the same file, and to learn the system and the
+// field in which one differs.
 //
 // If there is no such file, Golden records the script there and still returns
 // an error, so that a file which was never committed cannot pass in CI. It
@@ -34,7 +36,15 @@ func Golden[W any, I comparable](g sim.Game[W, I], s Script[W, I], path string) 
 		return err
 	}
 	defer f.Close()
+	game, err := bind.Game(g)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	announce := probe.BeginGolden(path, game)
 	result, err := replays.Verify(context.Background(), f, g)
+	if e, differs := errors.AsType[*replays.MismatchError](err); differs {
+		announce(e.Tick, e.Computed)
+	}
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, err)

@@ -24,7 +24,9 @@ func crossarchCommand() *cobra.Command {
 		Short: "Run a module's tests on seven architectures",
 		Long: `Run a module's tests on amd64, 386, wasm, arm64, arm, riscv64 and big-endian
 s390x, and print a table. Tests that pin a checksum, such as golden replays,
-then show whether all of them compute the same game.
+then show whether all of them compute the same game. If a golden replay fails on a
+target, it is bisected against another: the tick, the system and the fields are
+printed, and a desync report is written.
 
 PACKAGES defaults to ./... The wasm runtime is built in; other processors than
 this machine's need qemu-user, on Linux, and are skipped without it.
@@ -33,7 +35,7 @@ The exit status is 1 if a test fails or builds for only some targets, and 2 if
 no test ran on a target or a required target was skipped.`,
 		Example: `  lockstep crossarch
   lockstep crossarch --targets 386,s390x ./game
-  lockstep crossarch --require --run Golden ./...`,
+  lockstep crossarch --require --run Golden --reports desyncs ./...`,
 		RunE: func(cmd *cobra.Command, patterns []string) error {
 			job.Packages = patterns
 			if len(patterns) == 0 {
@@ -69,6 +71,10 @@ no test ran on a target or a required target was skipped.`,
 				report.Targets = append(report.Targets, result)
 			}
 			crossarch.WriteFailures(table, report.Targets)
+			if err := job.Bisect(cmd.Context(), report.Targets); err != nil {
+				return err
+			}
+			crossarch.WriteDesyncs(table, report.Targets)
 			if err := json.NewEncoder(object).Encode(report); err != nil {
 				return err
 			}
@@ -82,6 +88,7 @@ no test ran on a target or a required target was skipped.`,
 	flags.BoolVar(&job.Short, "short", false, "pass -short to the tests")
 	flags.StringVar(&job.Tags, "tags", "", "comma-separated build `tags`")
 	flags.DurationVar(&job.Timeout, "timeout", 10*time.Minute, "limit for one package on one target; 0 for none")
+	flags.StringVar(&job.Reports, "reports", "", "the `folder` for desync reports of golden replays (default: a new temporary one)")
 	flags.BoolVar(&asJSON, "json", false, "print one JSON object instead of the table")
 	return cmd
 }

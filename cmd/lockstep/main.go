@@ -27,10 +27,11 @@ The exit status is 0 for success, 1 for a desync, mismatch or finding, and 2 for
 any other failure.`,
 		Example: `  lockstep vet ./...
   lockstep crossarch --run Golden ./...
-  lockstep replay explain match.desync`,
+  lockstep replay explain match.desync
+  lockstep bisect match.replay --a ./old --b ./new`,
 	}
 	root.AddCommand(crossarchCommand(), vetCommand())
-	root.AddCommand(replayCommand())
+	root.AddCommand(replayCommand(), bisectCommand())
 	root.AddCommand(tokenCommand(), loadCommand())
 	return root
 }

@@ -20,6 +20,23 @@ type Report struct {
 	// is one, is first.
 	Sides   []Side
 	Verdict Verdict
+
+	// Bisection is nil for the desync of a match. Pack leaves it out.
+	Bisection *Bisection
+}
+
+// Bisection is where two builds part on a replay. Its report has a side for each,
+// whose one peer stands for the build and is given slot 0.
+type Bisection struct {
+	Runs  [2]Run
+	Notes []string
+}
+
+// Run is one build at the first moment of the bad tick at which the worlds differ.
+type Run struct {
+	Name   string // such as its command
+	System string // that it had just run; empty if only the other build ran one
+	World  []byte // empty, as is System, if the moment was not found
 }
 
 // Side is the peers that computed one checksum.

@@ -125,7 +125,9 @@ func (d *driver) hooks() peer.Hooks {
 		return peer.Hooks{}
 	}
 	return peer.Hooks{
-		Begin:    func(tick int64, snapshot []byte) { d.files.Begin(d.match.Game(), d.match.Setup(), tick, snapshot) },
+		Begin: func(tick int64, snapshot []byte) {
+			d.files.Begin(d.match.Game(), d.match.Setup(), tick, snapshot, match.LocalPlatform())
+		},
 		Record:   d.files.Tick,
 		Keyframe: d.files.Keyframe,
 		Report:   d.files.Report,

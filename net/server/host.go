@@ -289,8 +289,10 @@ func (h *host) newMachine(hello *wire.Hello) (m *room.Room, err error) {
 	c.Go = h.background
 	c.Hooks = room.Hooks{
 		Started: h.started,
-		Begin:   func(tick int64, snapshot []byte) { h.match.files.Begin(m.Game(), m.Setup(), tick, snapshot) },
-		Event:   h.event,
+		Begin: func(tick int64, snapshot []byte) {
+			h.match.files.Begin(m.Game(), m.Setup(), tick, snapshot, m.Builds()...)
+		},
+		Event: h.event,
 		Finished: func(s room.Summary) {
 			h.match.summary = s
 			if c.Fleet != nil && !s.Elsewhere {

@@ -3,7 +3,8 @@
 //
 // The stock tool reads any game's files, but cannot simulate them. With the
 // game linked in, verify works, dump reaches every tick, and explain runs the
-// bad tick again and names the systems that wrote each field.
+// bad tick again and names the systems that wrote each field. Such a program is
+// also what "lockstep bisect" runs two builds of.
 package replaycmd
 
 import (

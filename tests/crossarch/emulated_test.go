@@ -9,7 +9,10 @@ import (
 	"github.com/lockstep/lockstep/internal/tool/needs"
 )
 
-const mathSine = "faulty.TestMathSine"
+const (
+	mathSine = "faulty.TestMathSine"
+	wasmOnly = "faulty.TestWasmOnly"
+)
 
 func TestFaultyGamesFailWhereTheyShould(t *testing.T) {
 	recordFaulty(t)
@@ -19,7 +22,7 @@ func TestFaultyGamesFailWhereTheyShould(t *testing.T) {
 	}{
 		{"amd64", "", nil},
 		{"386", "", []string{sizeOfInt}},
-		{"wasm", "", nil},
+		{"wasm", "", []string{wasmOnly}},
 		{"arm", "arm", []string{sizeOfInt}},
 		// These three fuse a multiplication and an addition, rounding once.
 		{"arm64", "aarch64", []string{mathSine}},
@@ -37,6 +40,7 @@ func TestFaultyGamesFailWhereTheyShould(t *testing.T) {
 			for _, game := range c.failing {
 				wantMismatch(t, r, game)
 			}
+			wantDesyncs(t, r)
 		})
 	}
 }

@@ -4,6 +4,7 @@
 package crossarch_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,6 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockstep/lockstep/internal/replay/probe"
+	"github.com/lockstep/lockstep/internal/replay/replayfile"
+	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
 	"github.com/lockstep/lockstep/internal/tool/crossarch"
 )
 
@@ -24,6 +28,8 @@ const (
 	sizeOfInt = "faulty.TestSizeOfInt"
 )
 
+var faulty = crossarch.Job{Packages: []string{"./testdata/faulty"}}
+
 // playFaulty runs the golden tests of testdata/faulty on one target.
 func playFaulty(t *testing.T, arch string) crossarch.Result {
 	t.Helper()
@@ -31,9 +37,9 @@ func playFaulty(t *testing.T, arch string) crossarch.Result {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := crossarch.Job{Packages: []string{"./testdata/faulty"}}.On(t.Context(), targets[0])
-	if err != nil || r.Passed+len(r.Failures) != 3 {
-		t.Fatalf("the three games did not run: %v, %+v", err, r)
+	r, err := faulty.On(t.Context(), targets[0])
+	if err != nil || r.Passed+len(r.Failures) != 4 {
+		t.Fatalf("the four games did not run: %v, %+v", err, r)
 	}
 	return r
 }
@@ -49,7 +55,7 @@ func recordFaulty(t *testing.T) {
 	t.Setenv("REPLAYS", dir)
 	t.Setenv("GOAMD64", "v1")
 	r := playFaulty(t, "amd64")
-	if files, _ := filepath.Glob(filepath.Join(dir, "*.replay")); len(files) != 3 {
+	if files, _ := filepath.Glob(filepath.Join(dir, "*.replay")); len(files) != 4 {
 		t.Fatalf("recorded %v\n%s", files, r.Output)
 	}
 }
@@ -62,10 +68,36 @@ func wantMismatch(t *testing.T, r crossarch.Result, game string) {
 	}
 }
 
+// wantDesyncs bisects a target against this machine, which has not run, and checks
+// that each game that failed has its system, its field and its report.
+func wantDesyncs(t *testing.T, r crossarch.Result) {
+	t.Helper()
+	job, results := faulty, []crossarch.Result{r}
+	job.Reports = filepath.Join(t.TempDir(), "new folder")
+	rt.Check(t, job.Bisect(t.Context(), results))
+	var out strings.Builder
+	crossarch.WriteDesyncs(&out, results)
+	var want []string
+	for _, game := range r.Failures {
+		want = append(want, "=== "+r.Target+" against amd64: ", strings.TrimPrefix(game, "faulty.")+".replay\nDesync at tick ",
+			`part in "next"`, "/"+r.Target, "1 difference after", "  X: ", "agrees with build A", "wrote "+job.Reports)
+	}
+	rt.Contains(t, out.String(), want...)
+	if strings.Contains(r.Output, probe.MismatchPrefix) || len(results[0].Desyncs) != len(r.Failures) {
+		t.Fatalf("%d desyncs for %v, from:\n%s", len(results[0].Desyncs), r.Failures, r.Output)
+	}
+	for _, d := range results[0].Desyncs {
+		report, err := replayfile.OpenReport(d.Bisect.ReportFile)
+		rt.Check(t, err)
+		rt.Contains(t, r.Output, fmt.Sprintf("%s: tick %d differs", filepath.Base(d.Replay), report.Tick))
+	}
+}
+
 func TestTheSizeOfIntFailsOn386(t *testing.T) {
 	recordFaulty(t)
 	r := playFaulty(t, "386")
 	wantMismatch(t, r, sizeOfInt)
+	wantDesyncs(t, r)
 	if slices.Contains(r.Failures, fixedSine) {
 		t.Errorf("the sound game failed:\n%s", r.Output)
 	}

@@ -36,7 +36,9 @@ function fail(title, detail) {
 
 async function start() {
   const go = new Go();
-  const { instance } = await WebAssembly.instantiateStreaming(load("arena.wasm"), go.importObject);
+  const { instance, module } = await WebAssembly.instantiateStreaming(load("arena.wasm"), go.importObject);
+  // A module cannot read itself, so replays and desync reports know the build by this.
+  go.env.LOCKSTEP_BUILD = new TextDecoder().decode(WebAssembly.Module.customSections(module, "go:buildid")[0]);
   await go.run(instance);
   fail("The game has crashed", "The browser's console has the details.");
 }

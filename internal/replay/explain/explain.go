@@ -27,6 +27,7 @@ type Explanation struct {
 	Game        string       `json:"game"`
 	Version     string       `json:"version"`
 	Tick        int64        `json:"tick"`
+	System      string       `json:"system,omitempty"` // after which two bisected builds first differ
 	AgreedTick  int64        `json:"agreed_tick"`
 	Verdict     string       `json:"verdict"` // undecided, referee or majority
 	Sides       []Side       `json:"sides"`
@@ -45,23 +46,28 @@ type Side struct {
 	Slots    []int    `json:"slots"`
 	Referee  bool     `json:"referee"`
 	Peers    []Peer   `json:"peers"`
+	// Kinship is that of the closest builds of this side and side A, which has none.
+	Kinship match.Kinship `json:"builds,omitempty"`
+	// Run names a bisected build, such as by its command.
+	Run string `json:"run,omitempty"`
 
 	world *inspect.World // nil if it is missing
 }
 
 // Peer is one machine. The referee has slot -1.
 type Peer struct {
-	Slot      int    `json:"slot"`
-	OS        string `json:"os"`
-	Arch      string `json:"arch"`
-	GoVersion string `json:"go_version"`
-	Build     string `json:"build"`
+	Slot int `json:"slot"`
+	Build
+
+	bisected bool // it is a build, and has no slot
 }
 
 // Comparison is the differences between two worlds.
 type Comparison struct {
 	A string `json:"a"` // the name of a side, or "this machine"
 	B string `json:"b"`
+	// After is the system that both worlds are from, or empty for the end of the tick.
+	After string `json:"after,omitempty"`
 	Listing
 
 	worlds  [2]*inspect.World
@@ -83,27 +89,41 @@ func Explain(ctx context.Context, report *match.Report, game *match.Runner, limi
 		Verdict: VerdictName(report.Verdict), Sides: Sides(report), Comparisons: []Comparison{}, Notes: []string{},
 		report: report, schema: schema,
 	}
+	if report.Bisection != nil {
+		e.explainBisection(ctx, game, limit)
+	} else {
+		e.explainWorlds(ctx, game, limit)
+	}
+	return e, nil
+}
+
+// explainWorlds compares the sides' worlds, which are of the end of the tick.
+func (e *Explanation) explainWorlds(ctx context.Context, game *match.Runner, limit int) {
 	for i := range e.Sides {
-		e.readWorld(&e.Sides[i], report.Sides[i].World)
+		e.readWorld(&e.Sides[i], e.report.Sides[i].World)
 	}
 	if e.Tick == 1 {
 		e.notef("Tick 1 is the first that peers compare, so the cause may be in Init.")
 	}
-	run, err := e.prepareRerun(ctx, game)
-	var here *inspect.World
-	if err == nil {
-		here, err = e.rerun(ctx, run)
-	}
-	if err != nil {
-		e.notef("The tick was not run again: %v.", err)
-	}
+	run, here := e.runAgain(ctx, game)
 	e.compare(here, limit)
 	if e.Rerun != nil {
 		if err := e.findSystems(run); err != nil {
 			e.notef("The systems could not be traced: %v.", err)
 		}
 	}
-	return e, nil
+}
+
+// runAgain fills in e.Rerun and returns this machine's world, or notes why it cannot.
+func (e *Explanation) runAgain(ctx context.Context, game *match.Runner) (run tickRunner, here *inspect.World) {
+	run, err := e.prepareRerun(ctx, game)
+	if err == nil {
+		here, err = e.rerun(ctx, run)
+	}
+	if err != nil {
+		e.notef("The tick was not run again: %v.", err)
+	}
+	return run, here
 }
 
 // VerdictName returns a verdict's word in JSON.
@@ -118,13 +138,18 @@ func Sides(report *match.Report) []Side {
 			side.Name += fmt.Sprint(i/26 + 1)
 		}
 		for _, peer := range stored.Peers {
-			p := peer.Platform
-			side.Peers = append(side.Peers, Peer{peer.Slot, text.Line(p.OS), text.Line(p.Arch), text.Line(p.GoVersion), text.Line(p.Build)})
-			if peer.Slot == match.Referee {
+			side.Peers = append(side.Peers, Peer{peer.Slot, BuildOf(peer.Platform), report.Bisection != nil})
+			switch {
+			case report.Bisection != nil:
+				side.Run = text.Line(report.Bisection.Runs[i].Name)
+			case peer.Slot == match.Referee:
 				side.Referee = true
-			} else {
+			default:
 				side.Slots = append(side.Slots, peer.Slot)
 			}
+		}
+		if i > 0 {
+			side.Kinship = match.KinshipOf(platformsOf(report.Sides[0]), platformsOf(stored))
 		}
 		slices.Sort(side.Slots)
 		sides = append(sides, side)
@@ -182,6 +207,9 @@ func (e *Explanation) compare(here *inspect.World, limit int) {
 
 // Members returns who is on the side, such as "the referee, slots 0, 2".
 func (s Side) Members() string {
+	if s.Run != "" {
+		return s.Run
+	}
 	var words []string
 	for _, slot := range s.Slots {
 		words = append(words, fmt.Sprint(slot))

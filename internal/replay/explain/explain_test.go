@@ -218,3 +218,29 @@ func FuzzExplain(f *testing.F) {
 		rt.Check(t, json.NewEncoder(io.Discard).Encode(e))
 	})
 }
+
+func TestThePageClaimsNoAgreementOnTick0(t *testing.T) {
+	report := rt.Report(t, 4, rt.Nudge)
+	_, page := explained(t, report, nil, 0)
+	rt.Contains(t, page, "checksums agreed", "agreed up to tick 3", "<h2>Legend</h2>")
+	report.Tick, report.AgreedTick, report.Ticks = 1, 0, []match.Tick{rt.Tick(1)}
+	_, page = explained(t, report, nil, 0)
+	if _, body, _ := strings.Cut(page, "<body>"); strings.Contains(body, "agreed") {
+		t.Errorf("a desync on tick 1 has:\n%s", body)
+	}
+}
+
+func TestSidesAreToldApartByTheirBuilds(t *testing.T) {
+	for want, build := range map[string]match.Platform{
+		"have different builds.": {OS: "linux", Arch: "amd64", Build: "(devel) game@02"},
+		"have the same build.":   {OS: "linux", Arch: "amd64", Build: "(devel) game@01"},
+		"may or may not":         {OS: "linux", Arch: "arm64", Build: "(devel) game@02"},
+	} {
+		report := rt.Report(t, 13, rt.Nudge)
+		report.Sides[0].Peers[1].Platform = match.Platform{OS: "linux", Arch: "amd64", Build: "(devel) game@01"}
+		report.Sides[1].Peers[0].Platform = build
+		plain, page := explained(t, report, nil, 0)
+		rt.Contains(t, plain, "Sides A and B "+want)
+		rt.Contains(t, page, "Sides A and B "+want)
+	}
+}

@@ -19,14 +19,17 @@ var (
 const maxDrawnPairs = 4
 
 var pageTemplate = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{"count": Count[int], "split": split}).Parse(pageSource))
+	return template.Must(template.New("page").Funcs(template.FuncMap{"split": split}).Parse(pageSource))
 })
 
 type page struct {
 	*Explanation
 	Style    template.CSS
 	Timeline timeline
+	Builds   []string
 	Pairs    []pagePair
+	Bisected bool
+	Traced   bool // the differences name their systems
 }
 
 type pagePair struct {
@@ -48,7 +51,9 @@ func split(value, other string) halves {
 
 // WriteHTML writes one page that has no script and loads nothing.
 func (e *Explanation) WriteHTML(w io.Writer) error {
-	p := page{Explanation: e, Style: template.CSS(pageStyle), Timeline: e.timeline()}
+	p := page{Explanation: e, Style: template.CSS(pageStyle), Timeline: e.timeline(), Builds: BuildNotes(e.Sides)}
+	p.Bisected = e.report.Bisection != nil
+	p.Traced = e.Rerun != nil || p.Bisected
 	for i, c := range e.Comparisons {
 		pair := pagePair{Comparison: c, Drawn: i < maxDrawnPairs}
 		if pair.Drawn {

@@ -1,7 +1,6 @@
 package explain
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -33,6 +32,9 @@ func (e *Explanation) Time() string { return Clock(e.Tick, e.report.Game.TickRat
 
 // Outcome says what settled the desync.
 func (e *Explanation) Outcome() string {
+	if e.report.Bisection != nil {
+		return e.parting()
+	}
 	switch e.report.Verdict {
 	case match.ByReferee:
 		return "The referee decided for side A."
@@ -54,6 +56,8 @@ func (e *Explanation) Agreement() string {
 	}
 	if r.AgreesWith == "" {
 		s += fmt.Sprintf("no side: its checksum is %v.", r.Checksum)
+	} else if e.report.Bisection != nil {
+		s += fmt.Sprintf("side %s.", r.AgreesWith)
 	} else {
 		s += fmt.Sprintf("side %s, against %s.", r.AgreesWith, others.Members())
 	}
@@ -65,22 +69,20 @@ func (e *Explanation) Agreement() string {
 	return s
 }
 
-// Name returns "slot 2" or "referee".
+// Name returns "slot 2", "referee" or "build".
 func (p Peer) Name() string {
+	if p.bisected {
+		return "build"
+	}
 	if p.Slot == match.Referee {
 		return "referee"
 	}
 	return "slot " + strconv.Itoa(p.Slot)
 }
 
-// Machine returns the peer's system, architecture, Go version and build.
-func (p Peer) Machine() string {
-	return strings.TrimSpace(cmp.Or(p.OS, "?") + "/" + cmp.Or(p.Arch, "?") + " " + p.GoVersion + " " + p.Build)
-}
-
 // Writers says which systems changed the place. It is empty without a re-run.
 func (d Difference) Writers() string {
-	if !d.traced {
+	if !d.traced && len(d.Systems) == 0 {
 		return ""
 	}
 	if len(d.Systems) == 0 {
@@ -94,6 +96,14 @@ func (d Difference) Writers() string {
 		return "written by " + strings.Join(names, ", ")
 	}
 	return "unchanged on this machine; its " + d.Scope + " is written by " + strings.Join(names, ", ")
+}
+
+// Heading counts the differences, and says of which moment they are.
+func (c Comparison) Heading() string {
+	if c.After == "" {
+		return Count(c.Total, "difference")
+	}
+	return Count(c.Total, "difference") + ` after "` + c.After + `"`
 }
 
 func (d Difference) String() string { return d.Path + ": " + d.A + " != " + d.B }
@@ -137,8 +147,11 @@ func (e *Explanation) Text() string {
 	for _, side := range e.Sides {
 		b.WriteString(side.Text())
 	}
+	for _, sentence := range BuildNotes(e.Sides) {
+		fmt.Fprintln(&b, sentence)
+	}
 	for _, c := range e.Comparisons {
-		fmt.Fprintf(&b, "\n%s, as %s != %s:\n%s", Count(c.Total, "difference"), c.A, c.B, c.Listing.Text())
+		fmt.Fprintf(&b, "\n%s, as %s != %s:\n%s", c.Heading(), c.A, c.B, c.Listing.Text())
 	}
 	b.WriteString("\n")
 	if e.Rerun != nil {

@@ -42,8 +42,16 @@ func (e *Explanation) timeline() timeline {
 	if len(ticks) == 0 {
 		tl.Ticks = []int64{e.Tick}
 	}
-	if tl.Ticks[0] > 0 {
+	if e.Tick > 1 { // peers never compare tick 0
 		tl.Agreed = fmt.Sprintf("agreed up to tick %d", e.Tick-1)
+	}
+	for i, side := range e.Sides {
+		if side.Run != "" {
+			tl.Lanes = append(tl.Lanes, lane{
+				Name: side.Run, Machine: side.Peers[0].Machine(), Side: side.Name, Checksum: side.Checksum,
+				Colour: colourOf(i), Cells: make([]cell, len(tl.Ticks)),
+			})
+		}
 	}
 	for slot := match.Referee; slot < e.report.Setup.Slots; slot++ {
 		l := e.laneOf(slot)
@@ -63,7 +71,7 @@ func (e *Explanation) timeline() timeline {
 func (e *Explanation) laneOf(slot int) lane {
 	l := lane{Name: Peer{Slot: slot}.Name(), Colour: "none"}
 	for i, side := range e.Sides {
-		if at := slices.IndexFunc(side.Peers, func(p Peer) bool { return p.Slot == slot }); at >= 0 {
+		if at := slices.IndexFunc(side.Peers, func(p Peer) bool { return p.Slot == slot && !p.bisected }); at >= 0 {
 			l.Machine, l.Side, l.Checksum, l.Colour = side.Peers[at].Machine(), side.Name, side.Checksum, colourOf(i)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replay/explain"
 	"github.com/lockstep/lockstep/internal/replay/playback"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
@@ -61,6 +62,7 @@ type parting struct {
 	Differences []explain.Difference `json:"differences"`
 	AgreesWith  string               `json:"agrees_with,omitempty"` // A, B or neither
 	Keyframe    *keyframeListing     `json:"keyframe,omitempty"`
+	Builds      match.Kinship        `json:"builds"`
 	Notes       []string             `json:"notes"`
 }
 
@@ -82,6 +84,12 @@ func (t *tool) diff(ctx context.Context, pathA string, files [2]*replayfile.File
 	if p.Parted {
 		p.Tick = &found.Tick
 	}
+	p.Builds = match.KinshipOf(a.Header.Builds, b.Header.Builds)
+	if p.Builds.Differs() || found.Cause == playback.ByState {
+		p.Notes = append(p.Notes, explain.Kinship(p.Builds, "A and B"))
+		p.Notes = append(p.Notes, buildLines("A", a.Header.Builds)...)
+		p.Notes = append(p.Notes, buildLines("B", b.Header.Builds)...)
+	}
 	if found.Cause != playback.ByState {
 		return p, nil
 	}
@@ -99,6 +107,14 @@ func (t *tool) diff(ctx context.Context, pathA string, files [2]*replayfile.File
 		p.Notes = append(p.Notes, fmt.Sprintf("This machine could not tell which it agrees with: %v.", context.Cause(timed)))
 	}
 	return p, ctx.Err()
+}
+
+// buildLines returns an indented line for each build.
+func buildLines(label string, builds []match.Platform) (lines []string) {
+	for _, build := range explain.BuildsOf(builds) {
+		lines = append(lines, "  "+label+": "+build.Machine())
+	}
+	return lines
 }
 
 func notesOn(files [2]*replayfile.File) []string {

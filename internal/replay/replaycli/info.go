@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -87,6 +88,7 @@ type replayInfo struct {
 	fileInfo
 	Label     string            `json:"label"`
 	Recorded  time.Time         `json:"recorded,omitzero"`
+	Builds    []explain.Build   `json:"builds,omitempty"`
 	Bytes     int64             `json:"bytes"`
 	FirstTick int64             `json:"first_tick"`
 	LastTick  int64             `json:"last_tick"`
@@ -96,6 +98,19 @@ type replayInfo struct {
 	Commands  int64             `json:"commands"`
 	Keyframes []int64           `json:"keyframes"`
 	Cut       bool              `json:"cut"`
+
+	MixedBuilds bool `json:"mixed_builds,omitempty"` // two of Builds are known to differ
+}
+
+func mixed(builds []match.Platform) bool {
+	for i := range builds {
+		for j := range i {
+			if match.KinshipOf(builds[i:i+1], builds[j:j+1]).Differs() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // describe reads the file only once, since it may be a pipe.
@@ -123,6 +138,7 @@ func describeReplay(ctx context.Context, path string, src io.Reader) (*replayInf
 	h := &r.Header
 	info := &replayInfo{fileInfo: describeFile(path, "replay", &h.Game, &h.Setup), Label: text.Line(h.Label), FirstTick: h.FirstTick, Keyframes: []int64{}}
 	info.add(0, h.Setup.Profiles)
+	info.Builds, info.MixedBuilds = explain.BuildsOf(h.Builds), mixed(h.Builds)
 	if h.Recorded != 0 {
 		info.Recorded = time.Unix(h.Recorded, 0).UTC()
 	}
@@ -158,6 +174,12 @@ func (info *replayInfo) Text() string {
 	}
 	if !info.Recorded.IsZero() {
 		r.add("recorded", "%s", info.Recorded.Format("2006-01-02 15:04:05 MST"))
+	}
+	for _, build := range info.Builds {
+		r.add("build", "%s", build.Machine())
+	}
+	if info.MixedBuilds {
+		r.add("builds", "the match was played with different builds")
 	}
 	r.add("ticks", "%d, from %d to %d (%s), with %s and %s", info.Ticks, info.FirstTick, info.LastTick,
 		explain.Clock(info.Ticks, info.TickRate), explain.Count(info.Checksums, "checksum"), explain.Count(info.Commands, "command"))
@@ -199,6 +221,16 @@ func (info *reportInfo) Text() string {
 	r.add("desync", "tick %d (%s); verdict: %s", info.Tick, explain.Clock(info.Tick, info.TickRate), info.Verdict)
 	for _, side := range info.Sides {
 		r.add("side "+side.Name, "checksum %v: %s", side.Checksum, side.Members())
+		var listed []explain.Build
+		for _, peer := range side.Peers {
+			if !slices.Contains(listed, peer.Build) {
+				listed = append(listed, peer.Build)
+				r.add("", "%s", peer.Machine())
+			}
+		}
+	}
+	for _, sentence := range explain.BuildNotes(info.Sides) {
+		r.add("builds", "%s", sentence)
 	}
 	return r.String()
 }

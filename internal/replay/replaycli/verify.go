@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/internal/base/text"
+	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/internal/replay/explain"
 	"github.com/lockstep/lockstep/internal/replay/playback"
 	"github.com/lockstep/lockstep/internal/replay/replayfile"
@@ -90,8 +91,10 @@ type verdict struct {
 	Mismatch  *mismatch        `json:"mismatch,omitempty"`
 	Fault     *fault           `json:"fault,omitempty"`
 	Copy      string           `json:"copy,omitempty"`
+	Builds    match.Kinship    `json:"builds"` // of the recording and this program
 
-	finding error
+	finding    error
+	recordedBy []match.Platform
 }
 
 type mismatch struct {
@@ -138,6 +141,7 @@ func (t *tool) verify(ctx context.Context, path, copyTo string, progress func(in
 	v := &verdict{
 		File: path, FirstTick: res.FirstTick, LastTick: res.LastTick, Ticks: res.LastTick - res.FirstTick,
 		Compared: res.Compared, Checksum: explain.Checksum(res.Checksum), Cut: res.Cut,
+		Builds: match.KinshipOf(r.Header.Builds, []match.Platform{match.LocalPlatform()}), recordedBy: r.Header.Builds,
 	}
 	if e, ok := errors.AsType[*playback.MismatchError](err); ok {
 		v.Mismatch, v.finding = &mismatch{e.Tick, explain.Checksum(e.Recorded), explain.Checksum(e.Computed)}, e
@@ -158,6 +162,11 @@ func (v *verdict) Text() string {
 		for line := range strings.Lines(v.finding.Error()) { // a panic has its stack
 			b.WriteString(text.Line(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    ")) + "\n")
 		}
+		if len(v.recordedBy) > 0 {
+			fmt.Fprintln(&b, explain.Kinship(v.Builds, "The recording and this program"))
+			lines := append(buildLines("recorded", v.recordedBy), buildLines("this one", []match.Platform{match.LocalPlatform()})...)
+			fmt.Fprintln(&b, strings.Join(lines, "\n"))
+		}
 		return b.String()
 	}
 	fmt.Fprintf(&b, "%s: ok: %s up to tick %d, checksum %v", text.Line(v.File), explain.Count(v.Ticks, "tick"), v.LastTick, v.Checksum)
@@ -166,6 +175,9 @@ func (v *verdict) Text() string {
 	}
 	if v.Cut {
 		b.WriteString("; the file is cut short there")
+	}
+	if v.Builds.Differs() {
+		b.WriteString("; another build recorded it")
 	}
 	if v.Copy != "" {
 		fmt.Fprintf(&b, "\nwrote %s", text.Line(v.Copy))

@@ -77,14 +77,20 @@ func (h head) put(dst []byte) {
 
 // appendChunk appends a chunk whose payload has at least minSize bytes.
 func appendChunk(dst []byte, kind byte, mark int64, content []byte, minSize int) ([]byte, error) {
-	if limit := contentLimits[kind]; len(content) > limit {
-		return dst, fmt.Errorf("%d bytes are over the format's limit of %d", len(content), limit)
+	return appendAnnotated(dst, kind, mark, content, nil, minSize)
+}
+
+// appendAnnotated is appendChunk with footnotes, which may be empty.
+func appendAnnotated(dst []byte, kind byte, mark int64, content, footnotes []byte, minSize int) ([]byte, error) {
+	size := len(content) + len(footnotes)
+	if limit := contentLimits[kind]; size > limit {
+		return dst, fmt.Errorf("%d bytes are over the format's limit of %d", size, limit)
 	}
 	var payload []byte
 	if kind != kindEnd {
-		payload = pad(squeeze.Compress(nil, content), max(minSize, (len(content)+maxExpansion-1)/maxExpansion))
+		payload = pad(squeeze.Compress(nil, content), max(minSize, (size+maxExpansion-1)/maxExpansion))
 	}
-	return appendRaw(dst, kind, mark, payload), nil
+	return appendRaw(dst, kind, mark, appendFootnotes(payload, footnotes)), nil
 }
 
 // pad lengthens a zstd frame to at least size bytes with a skippable frame.

@@ -21,17 +21,17 @@ const (
 
 // extras gathers those of one chunk.
 type extras struct {
-	count int
-	list  pack.Writer
+	optional bool // a reader may skip them
+	count    int
+	list     pack.Writer
 }
 
-// add adds an extra that a reader must not skip.
 func (x *extras) add(name string, write func(w *pack.Writer)) {
 	var value pack.Writer
 	write(&value)
 	x.list.Array(3)
 	x.list.String(name)
-	x.list.Bool(true)
+	x.list.Bool(!x.optional)
 	x.list.Bytes(value.Data())
 	x.count++
 }

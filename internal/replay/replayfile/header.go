@@ -38,6 +38,10 @@ type Header struct {
 	// Recorded is when the recording began, in Unix seconds, or 0.
 	Recorded int64
 
+	// Builds are those that computed the checksums: the recorder's own, or for a
+	// server those of its referee and of the first players. It may be empty.
+	Builds []match.Platform
+
 	// Extras says that the file is of format 2, so that a copy of it is too, even
 	// if only its later ticks need that. A Setup that needs it implies it.
 	Extras bool

@@ -42,6 +42,9 @@ func NewReader(src io.Reader) (*Reader, error) {
 	if r.Header, err = unpackHeader(content); err != nil {
 		return nil, r.chunks.damaged("%w", err)
 	}
+	if err := r.chunks.footnotes(r.Header.readFootnote); err != nil {
+		return nil, err
+	}
 	r.last, r.Header.Extras = r.Header.FirstTick, r.chunks.version > plainVersion
 	return r, nil
 }

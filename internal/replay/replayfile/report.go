@@ -20,9 +20,13 @@ func encodeReport(report *match.Report) ([]byte, error) {
 	var content pack.Writer
 	extras := packReport(&content, &kept)
 	_, err := unpackReport(content.Data())
-	var file []byte
+	var file, footnotes []byte
+	if kept.Bisection != nil {
+		footnotes = footnote(footnoteBisection, func(w *pack.Writer) { packBisection(w, kept.Bisection) })
+		err = cmp.Or(err, unpackFootnotes(footnotes, footnotesOf(&kept)))
+	}
 	if err == nil {
-		file, err = appendChunk(reportFormat.preamble(versionFor(extras)), kindReport, kept.Tick, content.Data(), len(kept.Ticks))
+		file, err = appendAnnotated(reportFormat.preamble(versionFor(extras)), kindReport, kept.Tick, content.Data(), footnotes, len(kept.Ticks))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the desync report cannot be stored: %w", err)
@@ -57,6 +61,16 @@ func unpackReport(content []byte) (*match.Report, error) {
 	return report, r.End()
 }
 
+// footnotesOf returns the reader of a report's footnotes.
+func footnotesOf(report *match.Report) func(name string, value *pack.Reader) bool {
+	return func(name string, value *pack.Reader) bool {
+		if name == footnoteBisection {
+			report.Bisection = unpackBisection(value, len(report.Sides))
+		}
+		return name == footnoteBisection
+	}
+}
+
 // WriteReport writes a desync report to dst.
 func WriteReport(dst io.Writer, report *match.Report) error {
 	file, err := encodeReport(report)
@@ -69,11 +83,23 @@ func WriteReport(dst io.Writer, report *match.Report) error {
 // SaveReport writes a desync report to a new file in dir, which it makes if
 // need be, and leaves no file if it fails. label goes into the file's name.
 func SaveReport(dir, label string, report *match.Report) (path string, err error) {
+	return saveReport(report, func() (*os.File, error) {
+		return createIn(dir, reportFormat.extension, report.Game.Name, label, fmt.Sprint("tick", report.Tick))
+	})
+}
+
+// SaveReportAs is SaveReport for a new file whose name is given.
+func SaveReportAs(path string, report *match.Report) error {
+	_, err := saveReport(report, func() (*os.File, error) { return CreateNew(path) })
+	return err
+}
+
+func saveReport(report *match.Report, create func() (*os.File, error)) (path string, err error) {
 	file, err := encodeReport(report)
 	if err != nil {
 		return "", err
 	}
-	f, err := createIn(dir, reportFormat.extension, report.Game.Name, label, fmt.Sprint("tick", report.Tick))
+	f, err := create()
 	if err != nil {
 		return "", err
 	}
@@ -102,7 +128,7 @@ func ReadReport(src io.Reader) (*match.Report, error) {
 	if len(report.Ticks) > int(c.head.size) {
 		return nil, c.damaged("%d ticks are stored in %d bytes", len(report.Ticks), c.head.size)
 	}
-	if err := c.atEnd(); err != nil {
+	if err := cmp.Or(c.footnotes(footnotesOf(report)), c.atEnd()); err != nil {
 		return nil, err
 	}
 	return report, nil

@@ -40,8 +40,8 @@ func NewWriter(dst io.Writer, h Header) (*Writer, error) {
 		return nil, fmt.Errorf("the match cannot be recorded: %w", err)
 	}
 	w.header.Extras = extras
-	w.chunk = replayFormat.preamble(versionFor(extras))
-	if err := w.emit(kindHeader, h.FirstTick, 0); err != nil {
+	w.chunk, w.err = appendAnnotated(replayFormat.preamble(versionFor(extras)), kindHeader, h.FirstTick, w.content.Data(), h.footnotes(), 0)
+	if err := w.send(); err != nil {
 		return nil, err
 	}
 	return w, nil
@@ -52,6 +52,11 @@ func (w *Writer) emit(kind byte, mark int64, minSize int) error {
 	if w.err == nil {
 		w.chunk, w.err = appendChunk(w.chunk, kind, mark, w.content.Data(), minSize)
 	}
+	return w.send()
+}
+
+// send writes w.chunk, and empties both buffers.
+func (w *Writer) send() error {
 	if w.err == nil {
 		_, w.err = w.dst.Write(w.chunk)
 		w.offset += int64(len(w.chunk))

@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/lockstep/lockstep/internal/replay/probe"
 )
 
 // A Job says which tests to run. The program that runs one must call
@@ -21,6 +23,7 @@ type Job struct {
 	Tags     string
 	Short    bool
 	Timeout  time.Duration // for each package on each target; 0 is none
+	Reports  string        // the folder for the desync reports of [Job.Bisect]
 }
 
 // A Status is the outcome for one target.
@@ -46,6 +49,10 @@ type Result struct {
 	Seconds  float64  `json:"seconds"`
 	Remedy   string   `json:"remedy,omitempty"` // for a skipped target
 	Output   string   `json:"output,omitempty"` // of the failures
+	Desyncs  []Desync `json:"desyncs,omitempty"`
+
+	runner     runner
+	mismatches []mismatch
 }
 
 // Check reports a job that could run on no target, such as one outside a module.
@@ -72,11 +79,16 @@ func (j Job) Check(ctx context.Context) error {
 
 // On runs the job on one target. A failing test is a result, not an error.
 func (j Job) On(ctx context.Context, t Target) (Result, error) {
-	self, err := os.Executable()
+	h, err := thisHost()
 	if err != nil {
 		return Result{}, err
 	}
-	return j.on(ctx, host{runtime.GOOS, runtime.GOARCH, self, exec.LookPath}, t)
+	return j.on(ctx, h, t)
+}
+
+func thisHost() (host, error) {
+	self, err := os.Executable()
+	return host{runtime.GOOS, runtime.GOARCH, self, exec.LookPath}, err
 }
 
 func (j Job) on(ctx context.Context, h host, t Target) (Result, error) {
@@ -104,10 +116,7 @@ func (j Job) test(ctx context.Context, t Target, r runner) (Result, error) {
 		args = append(args, "-short")
 	}
 	cmd := j.goCommand(ctx, args...)
-	cmd.Env = append(cmd.Environ(), "GOOS="+r.goos, "GOARCH="+t.Arch, "CGO_ENABLED=0")
-	if t.Arch == "s390x" {
-		cmd.Env = append(cmd.Env, "QUIC_GO_DISABLE_GSO=true") // qemu does not swap that socket option's bytes
-	}
+	cmd.Env = r.environ(cmd, t.Arch)
 	var events tally
 	var stderr bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &events, &stderr
@@ -122,7 +131,7 @@ func (j Job) test(ctx context.Context, t Target, r runner) (Result, error) {
 	}
 
 	result := events.result
-	result.Target, result.Runner = t.Arch, r.name
+	result.Target, result.Runner, result.runner = t.Arch, r.name, r
 	result.Seconds = time.Since(start).Round(time.Millisecond).Seconds()
 	switch {
 	case events.testsFailed:
@@ -138,6 +147,15 @@ func (j Job) test(ctx context.Context, t Target, r runner) (Result, error) {
 		result.Output = stderr.String() + events.output.String()
 	}
 	return result, nil
+}
+
+// environ returns the environment in which cmd builds or runs tests for arch.
+func (r runner) environ(cmd *exec.Cmd, arch string) []string {
+	env := append(cmd.Environ(), "GOOS="+r.goos, "GOARCH="+arch, "CGO_ENABLED=0", probe.Variable+"=1")
+	if arch == "s390x" {
+		env = append(env, "QUIC_GO_DISABLE_GSO=true") // qemu does not swap that socket option's bytes
+	}
+	return env
 }
 
 func (j Job) goCommand(ctx context.Context, args ...string) *exec.Cmd {

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/lockstep/lockstep/internal/replay/probe"
 )
 
 // keptLines is how much of a failing test's output is shown: this many lines
@@ -22,6 +24,7 @@ type tally struct {
 	partial []byte
 	pending map[string]map[string]*excerpt // by package and test, until the outcome is known
 	blamed  map[string]bool                // packages with a test among the failures
+	strayed map[string][]mismatch          // by package, until it fails: a test may expect them
 }
 
 type event struct {
@@ -46,7 +49,7 @@ func (t *tally) Write(p []byte) (int, error) {
 
 func (t *tally) add(e event) {
 	if t.pending == nil {
-		t.pending, t.blamed = map[string]map[string]*excerpt{}, map[string]bool{}
+		t.pending, t.blamed, t.strayed = map[string]map[string]*excerpt{}, map[string]bool{}, map[string][]mismatch{}
 	}
 	if t.pending[e.Package] == nil {
 		t.pending[e.Package] = map[string]*excerpt{}
@@ -57,6 +60,10 @@ func (t *tally) add(e event) {
 	case "build-output":
 		t.output.WriteString(e.Output)
 	case "output":
+		m := mismatch{pkg: e.Package}
+		if before, object, found := strings.Cut(e.Output, probe.MismatchPrefix); found && json.Unmarshal([]byte(object), &m.Mismatch) == nil {
+			t.strayed[e.Package], e.Output = append(t.strayed[e.Package], m), before
+		}
 		if tests[e.Test] == nil {
 			tests[e.Test] = new(excerpt)
 		}
@@ -81,6 +88,7 @@ func (t *tally) add(e event) {
 			}
 		}
 		t.fail(e.Package, "")
+		t.result.mismatches = append(t.result.mismatches, t.strayed[e.Package]...)
 	}
 }
 
@@ -107,7 +115,7 @@ type excerpt struct {
 
 func (x *excerpt) add(line string) {
 	switch {
-	case strings.HasPrefix(line, "=== "): // RUN, PAUSE and so on
+	case line == "", strings.HasPrefix(line, "=== "): // RUN, PAUSE and so on
 	case len(x.head) < keptLines:
 		x.head = append(x.head, line)
 	case len(x.tail) < keptLines:

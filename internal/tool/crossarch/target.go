@@ -1,6 +1,6 @@
 // Package crossarch runs a module's tests on processors that differ in the ways
-// that break determinism: word size, byte order and floating point. It compares
-// nothing itself; the tests hold the expected values.
+// that break determinism: word size, byte order and floating point. The tests
+// hold the expected values; when a golden replay fails, it bisects two targets.
 package crossarch
 
 import (

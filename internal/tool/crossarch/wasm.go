@@ -8,8 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
@@ -50,7 +52,7 @@ func runWasm(ctx context.Context, args []string) error {
 	}
 	volume := filepath.VolumeName(dir)
 	config := wazero.NewModuleConfig().WithArgs(args...).
-		WithStdout(os.Stdout).WithStderr(os.Stderr).WithRandSource(rand.Reader).
+		WithStdin(os.Stdin).WithStdout(os.Stdout).WithStderr(os.Stderr).WithRandSource(rand.Reader).
 		WithSysWalltime().WithSysNanotime().WithSysNanosleep().
 		WithFSConfig(wazero.NewFSConfig().WithDirMount(volume+string(filepath.Separator), "/"))
 	for _, variable := range os.Environ() {
@@ -58,6 +60,7 @@ func runWasm(ctx context.Context, args []string) error {
 			config = config.WithEnv(name, value)
 		}
 	}
+	config = config.WithEnv("LOCKSTEP_BUILD", strconv.FormatUint(xxhash.Sum64(code), 16))
 	config = config.WithEnv("PWD", filepath.ToSlash(dir[len(volume):]))
 	if temp, ok := strings.CutPrefix(os.TempDir(), volume); ok {
 		config = config.WithEnv("TMPDIR", filepath.ToSlash(temp))

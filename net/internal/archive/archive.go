@@ -91,8 +91,9 @@ func (a *Archive) Release() {
 }
 
 // Begin ends the current replay and starts one whose first world is that of
-// tick: the snapshot, which Begin keeps, or the game's own for tick 0.
-func (a *Archive) Begin(game match.Game, setup match.Setup, tick int64, snapshot []byte) {
+// tick: the snapshot, which Begin keeps, or the game's own for tick 0. builds
+// are those that compute the checksums.
+func (a *Archive) Begin(game match.Game, setup match.Setup, tick int64, snapshot []byte, builds ...match.Platform) {
 	if a == nil {
 		return
 	}
@@ -105,7 +106,7 @@ func (a *Archive) Begin(game match.Game, setup match.Setup, tick int64, snapshot
 	a.end()
 	a.current = r
 	a.work.Go(func() {
-		recorder, err := replayfile.Create(a.dir, replayfile.Header{Game: game, Setup: setup, Label: a.label, FirstTick: tick}, a.fail)
+		recorder, err := replayfile.Create(a.dir, replayfile.Header{Game: game, Setup: setup, Label: a.label, FirstTick: tick, Builds: builds}, a.fail)
 		if err != nil {
 			a.fail(err)
 		} else if len(snapshot) > 0 {

@@ -2,6 +2,7 @@ package room
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/lockstep/lockstep/internal/match"
 	"github.com/lockstep/lockstep/net/internal/wire"
@@ -105,6 +106,20 @@ func (r *Room) accept(checksum uint64, agreed, over bool) {
 	} else if r.config.Referee == nil {
 		r.anchorAt(r.tally.settled, nil)
 	}
+}
+
+// Builds returns the distinct builds that compute the checksums: the referee's,
+// and those of the players who have a seat now.
+func (r *Room) Builds() (builds []match.Platform) {
+	if r.config.Referee != nil {
+		builds = append(builds, match.LocalPlatform())
+	}
+	for i := range r.roster.seats {
+		if s := &r.roster.seats[i]; s.machine != nil && !slices.Contains(builds, s.platform) {
+			builds = append(builds, s.platform)
+		}
+	}
+	return builds
 }
 
 func (r *Room) beginRecord(tick int64, snapshot []byte) {
