@@ -5,6 +5,7 @@ import (
 
 	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/internal/world/hook"
+	"github.com/lockstep/lockstep/internal/world/sketch"
 	"github.com/lockstep/lockstep/sim/ecs"
 	"github.com/lockstep/lockstep/sim/nav/internal/atlas"
 )
@@ -157,6 +158,18 @@ func checkSize(size int32) int32 {
 type gridHooks struct{}
 
 func (gridHooks) Despawn(*Grid, ecs.Entity) {}
+
+func (gridHooks) Sketch(g *Grid, to *sketch.Sketch) {
+	costs := make([]uint8, g.width*g.height)
+	for y := range g.height {
+		for x := range g.width {
+			if c := (Cell{x, y}); !g.Blocked(c) {
+				costs[y*g.width+x] = g.Cost(c)
+			}
+		}
+	}
+	to.Grids = append(to.Grids, sketch.Grid{Width: g.width, Height: g.height, Costs: costs})
+}
 
 func (gridHooks) Validate(g *Grid) error {
 	if err := checkSides(g.width, g.height); err != nil {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/lockstep/lockstep/fixed"
+	"github.com/lockstep/lockstep/internal/world/sketch"
 	"github.com/lockstep/lockstep/sim/ecs"
 	"github.com/lockstep/lockstep/sim/physics/internal/broad"
 	"github.com/lockstep/lockstep/sim/physics/internal/geom"
@@ -24,6 +25,13 @@ type Outline struct {
 func (s *Scene) AppendOutlines(dst []Outline, lo, hi fixed.Vector2) []Outline {
 	x, had := s.queryIndex(), len(dst)
 	x.needTerrain(s, true)
+	x.outlines(s, lo, hi, func(o Outline) { dst = append(dst, o) })
+	slices.SortFunc(dst[had:], func(a, b Outline) int { return compareShapes(a.Entity, a.Number, b.Entity, b.Number) })
+	return dst
+}
+
+// outlines visits what AppendOutlines gives, in no particular order.
+func (x *index) outlines(s *Scene, lo, hi fixed.Vector2, visit func(Outline)) {
 	q := x.searches.Get()
 	defer x.searches.Put(q)
 	q.cover(broad.Around(s.scale.vec(lo), s.scale.vec(hi), 0))
@@ -41,10 +49,25 @@ func (s *Scene) AppendOutlines(dst []Outline, lo, hi fixed.Vector2) []Outline {
 			out.Kind, out.Asleep = values(&s.bodies)[p.row].Kind, !p.is(isAwake|isStatic)
 			out.Shape = items(&s.shapes)[p.id-1].Shape.Rotated(m.Rotation).At(at)
 		}
-		dst = append(dst, out)
+		visit(out)
 	})
-	slices.SortFunc(dst[had:], func(a, b Outline) int { return compareShapes(a.Entity, a.Number, b.Entity, b.Number) })
-	return dst
+}
+
+// Sketch leaves out a terrain that has not been attached yet.
+func (sceneHooks) Sketch(s *Scene, to *sketch.Sketch) {
+	to.Up = to.Up || s.Gravity.Y < 0
+	s.queryIndex().outlines(s, to.Lo, to.Hi, func(o Outline) {
+		style := sketch.Awake
+		switch {
+		case o.Shape.Sensor:
+			style = sketch.Sensor
+		case o.Kind == Static:
+			style = sketch.Static
+		case o.Asleep:
+			style = sketch.Asleep
+		}
+		to.Shape(sketch.Shape{Entity: o.Entity, Style: style, Radius: o.Shape.radius, Points: o.Shape.outline()})
+	})
 }
 
 // Contact is a point at which two solid shapes touch.

@@ -17,13 +17,15 @@
 // cannot import this package, so no type of its own gets any by accident. The
 // struct must hold a container, which also keeps it out of rows and inputs.
 //
-// Package form says how such a struct reads in a dump and a diff.
+// Hooks that are also a [Sketcher] draw the struct in the debugger. Package form
+// says how it reads in a dump and a diff.
 package hook
 
 import (
 	"reflect"
 	"unsafe"
 
+	"github.com/lockstep/lockstep/internal/world/sketch"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 
@@ -44,6 +46,12 @@ type Hooks[S any] interface {
 	Validate(s *S) error
 }
 
+// Sketcher is the hooks of a struct that has something to draw.
+type Sketcher[S any] interface {
+	// Sketch only reads s, which may stand between two systems.
+	Sketch(s *S, to *sketch.Sketch)
+}
+
 // On is the type of the blank field by which S names its hooks. Put it first: Go
 // pads a struct that ends in an empty field.
 type On[S any, H Hooks[S]] struct{}
@@ -52,6 +60,7 @@ type On[S any, H Hooks[S]] struct{}
 type Bound struct {
 	Despawn  func(s unsafe.Pointer, e ecs.Entity)
 	Validate func(s unsafe.Pointer) error
+	Sketch   func(s unsafe.Pointer, to *sketch.Sketch)
 }
 
 func (On[S, H]) bind() (reflect.Type, Bound) {
@@ -59,6 +68,11 @@ func (On[S, H]) bind() (reflect.Type, Bound) {
 	return reflect.TypeFor[S](), Bound{
 		Despawn:  func(s unsafe.Pointer, e ecs.Entity) { hooks.Despawn((*S)(s), e) },
 		Validate: func(s unsafe.Pointer) error { return hooks.Validate((*S)(s)) },
+		Sketch: func(s unsafe.Pointer, to *sketch.Sketch) {
+			if sketcher, ok := any(hooks).(Sketcher[S]); ok {
+				sketcher.Sketch((*S)(s), to)
+			}
+		},
 	}
 }
 

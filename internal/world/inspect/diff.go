@@ -3,6 +3,7 @@ package inspect
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/lockstep/lockstep/internal/world/form"
@@ -94,6 +95,7 @@ func (d *differ) part(a, b part) {
 	}
 	pa, pb := a.pieces, b.pieces
 	switch kind := a.node.Kind; {
+	case slices.EqualFunc(pa, pb, piece.equal):
 	case a.form == form.Keyed, a.form == form.Map:
 		d.keyed(keyedOf(a), keyedOf(b))
 	case a.form == form.Lists:

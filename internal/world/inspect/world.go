@@ -3,6 +3,7 @@
 package inspect
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -29,6 +30,33 @@ func Open(stored []byte) (*Schema, error) {
 
 // World reads a snapshot, and keeps it.
 func (s *Schema) World(snapshot []byte) (*World, error) { return Read(s.shapes.World, snapshot) }
+
+// Own reads a snapshot that this process has encoded, and keeps it. It skips the
+// checks that take time for each row.
+func (s *Schema) Own(snapshot []byte) *World {
+	w := &World{root: s.shapes.World}
+	w.read(&ownReader{schema.Body(snapshot)}, part{node: w.root})
+	return w
+}
+
+// reader is a schema.Reader, or an ownReader.
+type reader interface {
+	Values(n *schema.Node, count int) []byte
+	Rows(elem *schema.Node) (int, []byte)
+}
+
+type ownReader struct{ rest []byte }
+
+func (r *ownReader) Values(n *schema.Node, count int) []byte {
+	b := r.rest[:count*n.Size]
+	r.rest = r.rest[len(b):]
+	return b
+}
+
+func (r *ownReader) Rows(elem *schema.Node) (int, []byte) {
+	count := int(binary.LittleEndian.Uint32(r.Values(uint32Node, 1)))
+	return count, r.Values(elem, count)
+}
 
 // Input returns the canonical bytes of an input as text.
 func (s *Schema) Input(b []byte) string {
@@ -110,7 +138,7 @@ func (w *World) splits(n *schema.Node) bool {
 	return form.Of(n) == form.None && (n.Kind == schema.Struct && n == w.root || !n.Plain && n.Kind < schema.Entities)
 }
 
-func (w *World) read(r *schema.Reader, p part) {
+func (w *World) read(r reader, p part) {
 	one := func(n *schema.Node) piece { return piece{n, false, 1, r.Values(n, 1)} }
 	rows := func(n *schema.Node) piece {
 		count, data := r.Rows(n)
@@ -148,6 +176,8 @@ func (w *World) read(r *schema.Reader, p part) {
 	}
 	w.parts = append(w.parts, p)
 }
+
+func (p piece) equal(q piece) bool { return p.len == q.len && bytes.Equal(p.data, q.data) }
 
 func join(path, name string) string {
 	if path == "" {
