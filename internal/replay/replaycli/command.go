@@ -45,6 +45,7 @@ replaycmd.Main from a main package of your own.`,
 	cmd.PersistentFlags().BoolVar(&t.json, "json", false, "print JSON, one object on a line")
 	cmd.AddCommand(t.infoCommand(), t.verifyCommand(), t.dumpCommand(), t.diffCommand(), t.explainCommand(), t.timingCommand())
 	cmd.AddCommand(t.probeCommand())
+	cmd.AddCommand(t.historyCommand(), t.inspectCommand())
 	return cmd
 }
 
