@@ -104,7 +104,7 @@ func (l *lobby) show(p *page, room *client.Roster) {
 	for slot := range brawl.Seats {
 		id := "seat" + strconv.Itoa(slot)
 		player, profile := slices.Index(l.slots, slot), brawl.Profile{}
-		class, status := "empty", "Open"
+		class, status := "empty", "Empty"
 		if slot < len(room.Seats) && room.Seats[slot].State != client.Free {
 			profile = profileIn(room, slot)
 			class, status = fmt.Sprint("colour", profile.Color), statusOf(room, slot)

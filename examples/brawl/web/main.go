@@ -103,7 +103,8 @@ func open(mode string, players []brawl.Profile) (*connection, error) {
 		if problem := found.Get("problem"); problem.Truthy() {
 			return nil, errors.New(problem.String())
 		}
-		cfg.Players = 1
+		// Two ticks of delay are hardly felt, and make every rollback that much shallower.
+		cfg.Players, cfg.Delay = 1, 2
 		return client.Dial(context.Background(), found.Get("url").String(), brawl.Game, cfg)
 	}
 	return client.Local(brawl.Game, cfg)

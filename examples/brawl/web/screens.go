@@ -141,7 +141,7 @@ func (p *page) showResult(w *brawl.World, room *client.Roster, c *connection) {
 		caption += fmt.Sprintf(" %d/%d", willing, players)
 	}
 	p.text("rematch", caption)
-	p.flag("rematch", "hidden", !room.Rematch || result.Outcome == client.Stopped)
+	p.flag("rematch", "hidden", !room.Rematch || result.Outcome != client.Completed)
 	p.show("result")
 }
 

@@ -53,6 +53,9 @@ func (c *camera) frame(subjects []subject, closeUp bool, screen Screen) {
 	}
 	centre, size := bounds(subjects)
 	zoom := min(fit(size), most)
+	if spare := free.X/zoom - size.X; !closeUp { // a wide screen need not pan so far
+		centre.X = clamp(0, centre.X-0.4*spare, centre.X+0.4*spare)
+	}
 	if mine := slices.DeleteFunc(slices.Clone(subjects), func(s subject) bool { return !s.mine }); len(mine) > 0 {
 		own, need := bounds(mine)
 		zoom = max(zoom, min(leastZoom, fit(need)))

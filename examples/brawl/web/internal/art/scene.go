@@ -81,8 +81,9 @@ func (s *Scene) Draw(p *Picture, shot Shot, screen Screen) {
 func (s *Scene) subjects(shot Shot) (all []subject) {
 	for slot := range s.figures {
 		f := &shot.World.Fighters[slot]
-		// One who is followed is watched until it is back, so that its knock-out is seen.
-		if shot.Follow[slot] && f.Seated || f.OnStage() && shot.Follow == [brawl.Seats]bool{} {
+		// The camera stays with a player's knock-out until the player is back.
+		matters := f.OnStage() || shot.Mine[slot] && f.Lives > 0
+		if shot.Follow[slot] || matters && shot.Follow == [brawl.Seats]bool{} {
 			all = append(all, subject{s.figures[slot].at, shot.Mine[slot]})
 		}
 	}
