@@ -11,6 +11,7 @@ import (
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -71,12 +72,15 @@ func TestClientsBehindAProxyAreAdmittedAndLimitedOneByOne(t *testing.T) {
 			t.Cleanup(func() { c.Close() })
 			return ""
 		}
-		got := [...]client.Code{dial("192.0.2.1", "t"), dial("192.0.2.1", "t"), dial("192.0.2.2", "t"), dial("192.0.2.3", "")}
-		want, from := [...]client.Code{"", client.Full, "", client.Denied}, "192.0.2.1"
-		if !named {
-			want, from = [...]client.Code{"", client.Full, client.Full, client.Full}, "127.0.0.1"
+		// A proxy that is not named is one address, with one handshake at a time. That of a
+		// refused client lasts until it has hung up, so another could get no answer at all.
+		got := []client.Code{dial("192.0.2.1", "t"), dial("192.0.2.2", "t")}
+		want, from := []client.Code{"", client.Full}, "127.0.0.1"
+		if named {
+			got = append(got, dial("192.0.2.1", "t"), dial("192.0.2.3", ""))
+			want, from = []client.Code{"", "", client.Full, client.Denied}, "192.0.2.1"
 		}
-		if first := <-seen; got != want || first != from {
+		if first := <-seen; !slices.Equal(got, want) || first != from {
 			t.Errorf("named: %v; got %q, the first from %s", named, got, first)
 		}
 	}
