@@ -47,6 +47,7 @@ type Kind string
 const (
 	Reference Kind = "reference"
 	Portable  Kind = "portable"
+	Wasm      Kind = "wasm" // only in 2D
 	AVX2      Kind = "avx2"
 	AVX512    Kind = "avx512" // with IFMA; a loop that has no such version runs that of AVX2
 )
@@ -60,6 +61,8 @@ func Available() []Kind {
 		return []Kind{AVX512, AVX2, Portable, Reference}
 	case hasAVX2:
 		return []Kind{AVX2, Portable, Reference}
+	case hasWasm:
+		return []Kind{Wasm, Portable, Reference}
 	}
 	return []Kind{Portable, Reference}
 }
@@ -87,6 +90,8 @@ func Run2[L ~local2, G ~struct{ Matrix fixed.Matrix3 }](jobs []Job, locals []L, 
 		return fused2(&b, jobs)
 	case AVX2:
 		return vector2(&b, jobs)
+	case Wasm:
+		return narrow2(&b, jobs)
 	case Portable:
 		return portable2(&b, jobs)
 	}
@@ -100,7 +105,7 @@ func Run3[L ~local3, G ~struct{ Matrix fixed.Matrix4 }](jobs []Job, locals []L, 
 	switch active {
 	case AVX512, AVX2:
 		return vector3(&b, jobs)
-	case Portable:
+	case Wasm, Portable:
 		return portable3(&b, jobs)
 	}
 	return reference3(&b, jobs)
