@@ -189,15 +189,15 @@ GLOBL pairs<>(SB), RODATA|NOPTR, $16
 	CMOVQEQ R11, R8; \
 	MOVQ    R10, (R8)
 
-// func eights2(jobs []Job, locals *local2, globals *fixed.Matrix3, stamps *uint64, stamp uint64, series *[2][8]int64) (done int, changed bool)
-TEXT ·eights2(SB), NOSPLIT, $8-73
+// func eights2(jobs []Job, locals *local2, globals *fixed.Matrix3, stamps *uint64, stamp uint64, series *[2][8]int64, prefetch bool) (done int, changed bool)
+TEXT ·eights2(SB), NOSPLIT, $8-81
 	MOVQ      jobs_base+0(FP), JOBS
 	MOVQ      jobs_len+8(FP), AX
 	LEAQ      -64(JOBS)(AX*8), LAST
 	MOVQ      locals+24(FP), LOCALS
 	MOVQ      globals+32(FP), GLOBALS
 	MOVQ      series+56(FP), SERIES
-	MOVB      $0, changed+72(FP)
+	MOVB      $0, changed+80(FP)
 	VPXORQ    ZERO, ZERO, ZERO
 	CONSTANT(0x8000000000000, HALF)
 	CONSTANT(0x20008, BIAS)
@@ -246,7 +246,17 @@ loop:
 	VMOVDQA64  MOVE_X, Z8
 	VMOVDQA64  MOVE_Y, Z9
 
-	//PF
+	CMPB    prefetch+64(FP), $0
+	JEQ     load
+	LEAQ    (6*64)(JOBS), AX
+	CMPQ    AX, LAST
+	CMOVQHI LAST, AX
+	ROWS(Job_Row, AX, LOCAL)
+	PREFETCH(32, LOCALS)
+	ROWS(Job_Row, AX, GLOBAL)
+	PREFETCH(40, GLOBALS)
+
+load:
 	LEAQ    64(JOBS), AX
 	CMPQ    AX, LAST
 	CMOVQHI LAST, AX
@@ -325,7 +335,7 @@ store:
 	AXES(Z5, Z7, R9, R11, R13, R15)
 	ORIGINS(X8, Z8, R8, R10, R12, R14)
 	ORIGINS(X9, Z9, R9, R11, R13, R15)
-	MOVB        $1, changed+72(FP)
+	MOVB        $1, changed+80(FP)
 	MOVQ        stamps+40(FP), R9
 	MOVQ        stamp+48(FP), R10
 	JCC         some
@@ -364,6 +374,6 @@ end:
 stop:
 	SUBQ jobs_base+0(FP), JOBS
 	SHRQ $3, JOBS
-	MOVQ JOBS, done+64(FP)
+	MOVQ JOBS, done+72(FP)
 	VZEROUPPER
 	RET
