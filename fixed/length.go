@@ -74,8 +74,13 @@ func resize(dst []Real, length Real, v ...offset) {
 	}
 	root := wide.Uint(sum).Sqrt()
 	for i, c := range v {
-		hi, lo := bits.Mul64(c.size<<shift>>2, uint64(length))
-		q, _ := bits.Div64(hi, lo, root)
+		var q uint64
+		if wide.Emulated && length == One {
+			q = wide.Fraction(c.size<<shift>>2, root)
+		} else {
+			hi, lo := bits.Mul64(c.size<<shift>>2, uint64(length))
+			q, _ = bits.Div64(hi, lo, root)
+		}
 		dst[i] = Real(q) ^ c.sign - c.sign
 	}
 }

@@ -92,9 +92,13 @@ func (a Real) Mul(b Real) Real {
 			fail(overflow, "Mul", a, b)
 		}
 	}
+	// Adding just under one step to a negative product turns the floor into truncation.
+	if wide.Emulated {
+		x, y := uint64(uint32(a)), uint64(uint32(b))
+		return a*(b>>32) + a>>32*Real(y) + Real((x*y+uint64((a^b)>>63)>>32)>>32)
+	}
 	hi, lo := bits.Mul64(uint64(a), uint64(b))
 	top := Real(hi) - a>>63&b - b>>63&a
-	// Adding just under one step to a negative product turns the floor into truncation.
 	lo, carry := bits.Add64(lo, uint64(top>>63)>>32, 0)
 	hi, _ = bits.Add64(uint64(top), 0, carry)
 	return Real(hi<<32 | lo>>32)

@@ -69,6 +69,22 @@ func (x Uint) QuoRem(y uint64) (Uint, uint64) {
 	return Uint{x.Hi / y, lo}, rem
 }
 
+// Fraction returns x * 2^32 / y, rounded down, for x <= y and 2^61 <= y < 2^63. It
+// needs no wide product or quotient.
+func Fraction(x, y uint64) uint64 {
+	// Two digits of 16 bits. Each estimate is right or 1 short, so the remainder,
+	// which may wrap on the way, is below 2y.
+	var q uint64
+	top := y>>32 + 1
+	for range 2 {
+		digit := x >> 16 / top
+		x = x<<16 - digit*y
+		short := uint64(int64(y-1-x) >> 63)
+		q, x = q<<16+digit-short, x-y&short
+	}
+	return q
+}
+
 // Signed returns x with the sign of sign. If that does not fit, it returns
 // the nearest int64 and false.
 func (x Uint) Signed(sign int64) (int64, bool) {

@@ -77,3 +77,17 @@ func TestRootEstimateHas53Bits(t *testing.T) {
 		}
 	}
 }
+
+func TestFractionIsTheFloor(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 100_000 {
+		y := max(word(r)>>1, 1<<61+word(r)>>50)
+		// Those next to a whole quotient are the hardest.
+		near := Mul(y, word(r)>>32).Rsh(32).Lo + r.Uint64N(2)
+		for _, x := range []uint64{min(word(r)>>1, y), near} {
+			if want, _ := (Uint{Lo: x}).Lsh(32).QuoRem(y); Fraction(x, y) != want.Lo {
+				t.Fatalf("Fraction(%#x, %#x) = %#x, want %#x", x, y, Fraction(x, y), want.Lo)
+			}
+		}
+	}
+}
