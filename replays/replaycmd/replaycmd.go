@@ -1,5 +1,6 @@
 // Package replaycmd gives a game the commands of "lockstep replay" with its own
-// code linked in: info, verify, dump, diff, explain, history, inspect and profile.
+// code linked in: info, verify, dump, diff, explain, history, inspect and
+// profile.
 //
 // The stock tool reads any game's files, but cannot simulate them. With the
 // game linked in, verify works, dump reaches every tick, and explain runs the

@@ -70,6 +70,8 @@ func (r *rig) typeKeys(keys string) {
 		}
 		call(r.browser.(*chromium), input.DispatchKeyEvent, down)
 	}
+	// Until then, the matches of half a word may move from under a click.
+	r.until("the page to catch up", func() bool { return eval[bool](r, `!document.body.matches(".busy")`) })
 }
 
 func (r *rig) untilAt(tick int64, system string) {
@@ -134,7 +136,7 @@ func TestTheDebuggerFindsWhenAScoreLastRose(t *testing.T) {
 	r.click("#search")
 	r.typeKeys("s c o r e")
 	r.click(`.row[title="Ships[2].Score"]`)
-	r.untilSays("#change-list", "▲")
+	r.untilSays("#change-list", "▲") // the search may still be going on
 	if got, want := r.text("#change-list button:has(.rose)"), fmt.Sprintf("tick %d%s%d → %d ▲", rose.tick, rose.system, rose.from, rose.to); got != want {
 		t.Errorf("the first rise that is listed is %q, want %q", got, want)
 	}

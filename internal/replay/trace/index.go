@@ -15,7 +15,7 @@ const (
 	// long as loading a snapshot does.
 	spacing = 64
 
-	// DefaultIndexBytes keeps a jump short in an hour of 10,000 entities.
+	// DefaultIndexBytes is the disk that an index may take, unless the user says otherwise.
 	DefaultIndexBytes = 2 << 30
 )
 

@@ -41,18 +41,20 @@ const keys = {
   escape: () => set({ path: "", entity: "" }),
 };
 
+// Space presses a button that Tab has reached, but not one that was merely clicked.
+let tabbed = false;
+
 addEventListener("keydown", event => {
   const { target, key } = event;
+  tabbed ||= key === "Tab";
   // AltGr, which some layouts need for brackets, arrives as Ctrl and Alt.
   const chord = event.metaKey || event.ctrlKey !== event.altKey && !"[]".includes(key);
   if (event.defaultPrevented || chord || $("keys").open) return;
   if (target.matches("input:not([type=checkbox]), select")) return void (key === "Escape" && target.blur());
   const act = keys[key.toLowerCase()];
-  if (!act || key === " " && target.matches(":is(button, input, summary):focus-visible:not(.clicked)")) return;
+  if (!act || key === " " && tabbed && target.matches("button, input, summary")) return;
   event.preventDefault();
   act(event);
 });
 
-// Space presses a button that the keyboard has reached, but not one that was merely clicked.
-addEventListener("pointerdown", event => event.target.closest("button")?.classList.add("clicked"));
-addEventListener("focusout", event => event.target.classList.remove("clicked"));
+addEventListener("pointerdown", () => (tabbed = false));
