@@ -14,6 +14,7 @@ import (
 	"github.com/lockstep/lockstep/examples/brawl"
 	"github.com/lockstep/lockstep/internal/tool/impair"
 	"github.com/lockstep/lockstep/internal/tool/webdemo"
+	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/net/server"
 	"github.com/lockstep/lockstep/replays"
 )
@@ -334,33 +335,34 @@ func TestBrawlTrainingOnACouchWithAGamepad(t *testing.T) {
 	r.untilScreen("title")
 }
 
-// Both tabs change their keys several times a second, so each rolls back about that often.
+// The other player is native, so that the page has a core to itself. It changes its input
+// six times a second, and the page rolls back as often.
 func TestBrawlFrameCost(t *testing.T) {
 	if *frameCost == 0 {
 		t.Skip("a measurement; ask for it with -framecost 30s")
 	}
-	eachBrowser(t, sideways, sideways, func(t *testing.T, a, b *rig) {
-		demo := startBrawl(t, brawl.Settings{Stage: 0, Lives: 99, Seconds: 3600})
-		tabs := []*rig{a, b}
-		for _, r := range tabs {
+	for name, start := range map[string]func(*testing.T, screen) *rig{"Chromium": newChromium, "Firefox": newFirefox} {
+		t.Run(name, func(t *testing.T) {
+			r, demo := start(t, sideways), startBrawl(t, brawl.Settings{Lives: 99, Seconds: 3600})
 			r.openBrawl(demo.URL())
 			r.press("Enter")
 			r.untilScreen("lobby")
-		}
-		for _, r := range tabs {
+			other, err := client.Dial(t.Context(), demo.ServerURL(), brawl.Game, client.Config{})
+			check(t, err)
+			defer other.Close()
+			check(t, other.SetReady(true))
 			r.press("Enter")
-		}
-		a.untilTick(120)
-		keys := []string{"KeyA", "Space", "KeyD", "KeyF", "KeyD", "KeyG", "KeyA"}
-		for i, start := 0, time.Now(); time.Since(start) < *frameCost; i++ {
-			r, key := tabs[i%2], keys[i%len(keys)]
-			r.setKey(key, true)
-			time.Sleep(120 * time.Millisecond)
-			r.setKey(key, false)
-		}
-		for _, r := range tabs {
+			r.setKey("KeyF", true)
+			var f client.Frame[brawl.World]
+			for end := time.Now().Add(*frameCost); time.Now().Before(end); time.Sleep(time.Second / 60) {
+				f, err = other.Update(brawl.Input{X: int8(f.Tick/10%3 - 1), Jump: f.Tick/10%4 == 0})
+				check(t, err)
+			}
+			if r.number("#rollbacks") == 0 {
+				t.Fatal("the page never rolled back")
+			}
 			t.Logf("99%% of frames simulate within %s ms, where a quarter of a frame is 4.2 ms; %s ticks, %s rollbacks, ping %s ms",
 				r.text("#cost"), r.text("#verified"), r.text("#rollbacks"), r.text("#ping"))
-		}
-	})
+		})
+	}
 }

@@ -68,6 +68,9 @@ func StartBrawl(l net.Listener, page Page, cfg BrawlConfig) (*Brawl, error) {
 // URL returns the page's address.
 func (b *Brawl) URL() string { return b.url }
 
+// ServerURL returns that of the game server, for a native client.
+func (b *Brawl) ServerURL() string { return b.server.URL() }
+
 // Results returns those of the matches that have ended.
 func (b *Brawl) Results() []server.Result {
 	b.mu.Lock()
