@@ -1,4 +1,5 @@
-// Client plays the example game, arena: as a demonstration, as a bot or by hand.
+// Client plays the example games: arena as a demonstration, as a bot or by hand, and
+// arena or brawl in a browser.
 package main
 
 import (
