@@ -169,16 +169,33 @@ func TestPlayerOutlivesMismatchPanicAndCancellation(t *testing.T) {
 	if err := p.SeekTick(ended, 70); err != context.Canceled || p.Tick() != 65 {
 		t.Errorf("at tick %d: %v", p.Tick(), err)
 	}
-	if err := p.SeekTick(overdue{t.Context()}, 70); err != context.DeadlineExceeded || p.Tick() != 65 {
+	if err := p.SeekTick(&overdue{Context: t.Context()}, 70); err != context.DeadlineExceeded || p.Tick() != 65 {
 		t.Errorf("past the deadline, at tick %d: %v", p.Tick(), err)
 	}
 	rt.Check(t, p.Step())
 }
 
 // overdue is a context whose timer has had no chance to fire, as in WebAssembly.
-type overdue struct{ context.Context }
+type overdue struct {
+	context.Context
+	fired bool // only once somebody waits
+}
 
-func (overdue) Deadline() (time.Time, bool) { return time.Unix(1, 0), true }
+func (*overdue) Deadline() (time.Time, bool) { return time.Unix(1, 0), true }
+
+func (o *overdue) Done() <-chan struct{} {
+	done := make(chan struct{})
+	close(done)
+	o.fired = true
+	return done
+}
+
+func (o *overdue) Err() error {
+	if o.fired {
+		return context.DeadlineExceeded
+	}
+	return nil
+}
 
 func TestDiffNamesWhatPartsFirst(t *testing.T) {
 	a := rt.Open(t, rt.Recording{Last: 60}.Of(t, rt.Game))

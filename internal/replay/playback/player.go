@@ -177,7 +177,7 @@ func (p *Player) walk(ctx context.Context, target int64, playing bool) error {
 // ended is ctx.Err, but does not rely on a timer. In WebAssembly none fires while a seek has the only thread.
 func ended(ctx context.Context) error {
 	if deadline, ok := ctx.Deadline(); ok && ctx.Err() == nil && !time.Now().Before(deadline) {
-		return context.DeadlineExceeded
+		<-ctx.Done() // lets the timer fire, so that the caller finds the context ended, with its cause
 	}
 	return ctx.Err()
 }
