@@ -35,7 +35,7 @@ func child(role string, args ...string) subject {
 }
 
 func serverFlags(metrics string) []string {
-	return []string{"--listen", "127.0.0.1:0", "--metrics", metrics, "--log-level", "warn", "--max-connections-per-address", "4096"}
+	return []string{"--listen", "127.0.0.1:0", "--metrics", metrics, "--log-level", "error", "--max-connections-per-address", "4096"}
 }
 
 // runChild serves until it is killed, or its parent is gone.
