@@ -15,12 +15,17 @@ const (
 )
 
 type World struct {
-	Scores   [2]int32 // by slot
-	Runners  [2]ecs.Entity
+	Runners  [2]Runner            // by slot
 	Coins    ecs.Column[struct{}] // marks the bodies that are coins
 	Entities ecs.Entities
 	Scene    physics.Scene
 	Rand     sim.Rand
+}
+
+type Runner struct {
+	Body     ecs.Entity
+	Position fixed.Vector2 // of its body, after the last step
+	Score    int32
 }
 
 // Input is the direction in which a player runs.
@@ -38,7 +43,7 @@ func start(w *World, m sim.Match) {
 	w.spawn(physics.Body{Kind: physics.Static}, walls...)
 	for slot, x := range []int{3, width - 4} {
 		runner := physics.Body{Position: cell(x, height/2), Mass: 4 * fixed.One, Damping: 5 * fixed.One}
-		w.Runners[slot] = w.spawn(runner, physics.Circle(fixed.One))
+		w.Runners[slot] = Runner{Body: w.spawn(runner, physics.Circle(fixed.One)), Position: runner.Position}
 	}
 }
 
@@ -55,17 +60,20 @@ func step(w *World, t *sim.Tick[Input]) {
 			in := t.Players[slot].Input
 			direction = cell(int(in.X), int(in.Y))
 		}
-		w.Scene.ApplyForce(runner, direction.Normalized().Scale(thrust), w.Scene.Center(runner))
+		w.Scene.ApplyForce(runner.Body, direction.Normalized().Scale(thrust), runner.Position)
 	}
 
 	w.Scene.Step(nil, tickRate)
 
+	for slot, runner := range w.Runners {
+		w.Runners[slot].Position = w.Scene.Center(runner.Body)
+	}
 	for coin := range ecs.Query(&w.Coins) {
 		if x := w.Scene.Center(coin).X; x > (width-2)*fixed.One {
-			w.Scores[0]++
+			w.Runners[0].Score++
 			sim.Despawn(w, coin)
 		} else if x < fixed.One {
-			w.Scores[1]++
+			w.Runners[1].Score++
 			sim.Despawn(w, coin)
 		}
 	}
@@ -75,7 +83,7 @@ func step(w *World, t *sim.Tick[Input]) {
 func (w *World) botDirection(slot int, tick int64) fixed.Vector2 {
 	coin := w.Coins.OwnerAt(int(tick / (3 * tickRate) % coins))
 	forward := cell(1-2*slot, 0)
-	toCoin := w.Scene.Center(coin).Sub(w.Scene.Center(w.Runners[slot]))
+	toCoin := w.Scene.Center(coin).Sub(w.Runners[slot].Position)
 	if toCoin.Dot(forward) > toCoin.Y.Abs() {
 		return toCoin
 	}

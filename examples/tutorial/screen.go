@@ -5,6 +5,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/sim/ecs"
 )
 
@@ -24,17 +25,16 @@ func readKeys() <-chan byte {
 func draw(w *World, me int) {
 	const stride = 2*width + len("\r\n")
 	field := []byte(strings.Repeat(strings.Repeat(". ", width)+"\r\n", height))
-	put := func(body ecs.Entity, picture string) {
-		p := w.Scene.Center(body)
+	put := func(p fixed.Vector2, picture string) {
 		row := min(max(int(p.Y.Round().Int()), 0), height-1)
 		column := min(max(int((2*p.X).Round().Int())-1, 0), 2*width-len(picture))
 		copy(field[row*stride+column:], picture)
 	}
 	for coin := range ecs.Query(&w.Coins) {
-		put(coin, "($)")
+		put(w.Scene.Center(coin), "($)")
 	}
-	put(w.Runners[0], "[A>")
-	put(w.Runners[1], "<B]")
+	put(w.Runners[0].Position, "[A>")
+	put(w.Runners[1].Position, "<B]")
 	fmt.Printf("\x1b[H%sA %d, B %d. You are %c. WASD runs, Q quits.\x1b[J\r\n",
-		field, w.Scores[0], w.Scores[1], 'A'+me)
+		field, w.Runners[0].Score, w.Runners[1].Score, 'A'+me)
 }

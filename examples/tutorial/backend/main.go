@@ -30,11 +30,11 @@ func main() {
 			http.Error(w, err.Error(), http.StatusUnauthorized)
 			return
 		}
-		var world struct{ Scores *[2]int32 }
-		if json.Unmarshal(result.World, &world) != nil || world.Scores == nil {
+		var world struct{ Runners *[2]struct{ Score int32 } }
+		if json.Unmarshal(result.World, &world) != nil || world.Runners == nil {
 			fmt.Printf("match %s: %s, with no scores\n", result.Match, result.Outcome)
 			return
 		}
-		fmt.Printf("match %s: %s, A %d, B %d (%s)\n", result.Match, result.Outcome, world.Scores[0], world.Scores[1], result.Basis)
+		fmt.Printf("match %s: %s, A %d, B %d (%s)\n", result.Match, result.Outcome, world.Runners[0].Score, world.Runners[1].Score, result.Basis)
 	})))
 }
