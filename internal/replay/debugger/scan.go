@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/replay/playback"
 	"github.com/lockstep/lockstep/internal/replay/trace"
 	"github.com/lockstep/lockstep/internal/world/inspect"
 )
@@ -88,8 +90,7 @@ type change struct {
 	Sign int          `json:"sign"`
 }
 
-// changes sends the nearest changes first. To go back, it plays each stretch between two
-// stored worlds forwards.
+// changes sends the nearest changes first.
 func (s *server) changes(ctx context.Context, w http.ResponseWriter, q *changesQuery) error {
 	side, path, err := s.begin(q.scanQuery)
 	if err != nil {
@@ -97,26 +98,22 @@ func (s *server) changes(ctx context.Context, w http.ResponseWriter, q *changesQ
 	}
 	c := &changeScan{q, newStream[change](w), side.Walker(), path, min(max(q.Limit, 1), maxChanges)}
 	start := min(max(q.From.Tick, side.First), side.Last)
-	if !q.Back {
+	if q.Back {
+		err = c.back(ctx, side, start)
+	} else {
 		first := max(start-1, side.First)
-		c.out.end(c.play(ctx, first, side.Last, c.keep, func(tick int64) { c.out.advance(tick-first, side.Last-first) }))
-		return nil
+		err = c.play(ctx, first, side.Last, c.keep, func(tick int64) { c.out.advance(tick-first, side.Last-first) })
 	}
-	for last := start; last > side.First && c.room > 0 && err == nil; {
-		first := side.Stored(last - 1)
-		var latest []change
-		err = c.play(ctx, first, last, func(found change) {
-			if latest = append(latest, found); len(latest) == 2*c.room {
-				latest = slices.Delete(latest, 0, c.room)
-			}
-		}, func(tick int64) { c.out.advance(start-last+tick-first, start-side.First) })
-		for _, found := range slices.Backward(latest[max(len(latest)-c.room, 0):]) {
-			c.keep(found)
-		}
-		last = first
+	if c.room == 0 && panicked(err) { // it kept nothing from being found
+		err = nil
 	}
 	c.out.end(err)
 	return nil
+}
+
+func panicked(err error) bool {
+	_, is := errors.AsType[*playback.FaultError](err)
+	return is
 }
 
 type changeScan struct {
@@ -127,19 +124,45 @@ type changeScan struct {
 	room   int
 }
 
-func (c *changeScan) keep(found change) { c.out.Found, c.room = append(c.out.Found, found), c.room-1 }
+func (c *changeScan) keep(found trace.Change) {
+	c.out.Found, c.room = append(c.out.Found, change{found, found.Moment, found.Sign()}), c.room-1
+}
+
+// back plays one stretch of ticks after another forwards, each before the last. They begin
+// short, since one tick of a large column may fill the list. A panic of the game ends only
+// its stretch, and is returned at the end.
+func (c *changeScan) back(ctx context.Context, side *Side, start int64) (fault error) {
+	for last := start; last > side.First && c.room > 0; {
+		first := max(side.Stored(last-1), last-1-8*(start-last))
+		var latest []trace.Change
+		err := c.play(ctx, first, last, func(found trace.Change) {
+			if latest = append(latest, found); len(latest) == 2*c.room {
+				latest = slices.Delete(latest, 0, c.room)
+			}
+		}, func(tick int64) { c.out.advance(start-last+tick-first, start-side.First) })
+		if err != nil && !panicked(err) {
+			return err
+		}
+		for _, found := range slices.Backward(latest[max(len(latest)-c.room, 0):]) {
+			c.keep(found)
+		}
+		// A panic before the stretch leaves the walker at that tick.
+		last, fault = min(first, c.walker.Tick()), cmp.Or(fault, err)
+	}
+	return fault
+}
 
 // play reports the wanted changes from the world of one tick to that of another.
-func (c *changeScan) play(ctx context.Context, first, last int64, report func(change), reached func(tick int64)) error {
+func (c *changeScan) play(ctx context.Context, first, last int64, report func(trace.Change), reached func(tick int64)) error {
 	if err := c.walker.Seek(ctx, first); err != nil {
 		return err
 	}
 	f := c.walker.Follow(c.path)
 	for c.walker.Tick() < last && c.room > 0 {
 		err := f.Step(func(found trace.Change) bool {
-			order, sign := found.Moment.Compare(c.From), found.Sign()
-			if onTheWay := order < 0 && c.Back || order > 0 && !c.Back; onTheWay && (c.Sign == 0 || sign == c.Sign) {
-				report(change{found, found.Moment, sign})
+			order := found.Moment.Compare(c.From)
+			if onTheWay := order < 0 && c.Back || order > 0 && !c.Back; onTheWay && (c.Sign == 0 || found.Sign() == c.Sign) {
+				report(found)
 			}
 			return c.room > 0
 		})

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/lockstep/lockstep/internal/match/bind"
@@ -160,6 +161,41 @@ func TestChangesAreFoundInEitherDirection(t *testing.T) {
 				t.Fatalf("from %v:\n got %v\nwant %v", all[i].At, c.got, c.want)
 			}
 		}
+	}
+}
+
+func TestChangesAreFoundAroundAPanic(t *testing.T) {
+	const bad = 100
+	v := serve(t, OfReplays(t.Context(), sideOf(t, rt.Sabotaged(bad, func(*rt.World) { panic("oh") }), rt.Recording{Last: 115}.Of(t, rt.Game))))
+	for query, want := range map[string][]int64{
+		`"from":{"tick":100,"system":1},"back":true,"limit":1,"path":"Total"`: {99},
+		`"from":{"tick":99},"limit":1,"path":"Total"`:                         {bad},
+		`"from":{"tick":116},"back":true,"limit":3,"path":"Speeds"`:           {bad, 75, 50},
+	} {
+		var got []int64
+		for _, c := range scan[change](v, "changes", "{"+query+"}") {
+			got = append(got, c.Tick)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s finds ticks %v, want %v", query, got, want)
+		}
+	}
+	// A list that the panic may have shortened says so.
+	rt.Contains(t, string(v.post("changes", `{"from":{"tick":116},"back":true,"limit":99,"path":"Speeds"}`)), `"tick":25,`, "panicked on tick 100")
+}
+
+func TestTheLatestChangesNeedOnlyTheLatestTicksFollowed(t *testing.T) {
+	var followed atomic.Int64
+	g := rt.Game
+	g.Step = func(w *rt.World, t *sim.Tick[rt.Input]) {
+		if t.AfterSystem != nil {
+			followed.Add(1)
+		}
+		rt.Game.Step(w, t)
+	}
+	v := serve(t, OfReplays(t.Context(), sideOf(t, g, rt.Recording{Last: 50}.Of(t, rt.Game))))
+	if found := scan[change](v, "changes", `{"path":"Space","from":{"tick":51},"back":true,"limit":5}`); len(found) != 5 || followed.Load() != 1 {
+		t.Errorf("%d changes after following %d ticks", len(found), followed.Load())
 	}
 }
 
