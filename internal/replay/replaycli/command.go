@@ -3,6 +3,7 @@
 package replaycli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -136,7 +137,7 @@ func (t *tool) printEach(cmd *cobra.Command, paths []string, get func(i int) (re
 
 // inFile puts a file's name before an error that lacks it.
 func inFile(path string, err error) error {
-	if _, named := errors.AsType[*fs.PathError](err); err == nil || named {
+	if _, named := errors.AsType[*fs.PathError](err); err == nil || named || err == context.Canceled {
 		return err
 	}
 	return fmt.Errorf("%s: %w", path, err)

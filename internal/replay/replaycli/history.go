@@ -94,7 +94,7 @@ func (t *tool) openTraced(path, side string) (*trace.Recording, error) {
 	for i, s := range explain.Sides(report) {
 		if strings.EqualFold(s.Name, cmp.Or(side, "A")) {
 			r, err := trace.OpenSide(report, &report.Sides[i], game)
-			return r, inFile(path, err)
+			return r, inFile(path, withoutStack(err))
 		}
 	}
 	return nil, fmt.Errorf("%s has %s, named from A, and no side %q", path, explain.Count(len(report.Sides), "side"), side)
@@ -114,7 +114,7 @@ func (t *tool) openRecording(path string) (*trace.Recording, error) {
 	if err != nil {
 		f.Close()
 	}
-	return r, inFile(path, err)
+	return r, inFile(path, withoutStack(err))
 }
 
 // history is what a user asks the command for.
@@ -168,11 +168,16 @@ func (h *history) stillness(it inspect.Item) string {
 }
 
 func traceError(ctx context.Context, w *trace.Walker, err error) error {
+	return stoppedAt(ctx, w.Tick(), withoutStack(err))
+}
+
+// withoutStack makes a panic of the game a finding of one line, and leaves other errors.
+func withoutStack(err error) error {
 	if _, faulty := errors.AsType[*playback.FaultError](err); faulty {
 		cause, _, _ := strings.Cut(err.Error(), "\n")
 		return cli.Findingf("%s; verify prints the stack", cause)
 	}
-	return stoppedAt(ctx, w.Tick(), err)
+	return err
 }
 
 type changeLine struct {

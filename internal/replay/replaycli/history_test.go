@@ -1,10 +1,15 @@
 package replaycli
 
 import (
+	"context"
+	"io"
 	"net"
+	"strings"
 	"testing"
 
 	rt "github.com/lockstep/lockstep/internal/replay/replaytest"
+	"github.com/lockstep/lockstep/internal/tool/cli"
+	"github.com/lockstep/lockstep/sim"
 )
 
 func TestHistory(t *testing.T) {
@@ -33,6 +38,28 @@ func TestHistory(t *testing.T) {
 		{"history a.replay Total", 1, []string{"tick 9 ", "oh; verify prints the stack"}},
 	}.run(t, rt.Bind(t, rt.Sabotaged(9, func(*rt.World) { panic("oh") })))
 	script{{"history a.replay Total", 2, []string{"replaycmd.Main"}}}.run(t)
+}
+
+func TestAPanicIsToldWithoutItsStack(t *testing.T) {
+	inFolder(t)
+	unborn := rt.Game
+	unborn.Init = func(*rt.World, sim.Match) { panic("oh") }
+	told := []string{"oh; verify prints the stack\n"}
+	script{{"profile a.replay", 1, told}, {"history a.replay Total", 1, told}, {"inspect a.replay", 1, told}}.run(t, rt.Bind(t, unborn))
+	script{{"profile a.replay", 1, told}}.run(t, rt.Bind(t, rt.Sabotaged(9, func(*rt.World) { panic("oh") })))
+}
+
+func TestAnInterruptionIsCalledThat(t *testing.T) {
+	inFolder(t)
+	for _, line := range []string{"history a.replay Total", "profile a.replay"} {
+		ctx, interrupt := context.WithCancel(t.Context())
+		defer interrupt()
+		var stderr strings.Builder
+		tool := Command("tool", rt.Bind(t, rt.Sabotaged(9, func(*rt.World) { interrupt() })))
+		if status := cli.Run(ctx, tool, strings.Fields(line), io.Discard, &stderr); status != 2 || !strings.HasSuffix(stderr.String(), ": interrupted\n") {
+			t.Errorf("%s: status %d: %s", line, status, &stderr)
+		}
+	}
 }
 
 func TestInspectRefusesBeforeItServes(t *testing.T) {

@@ -21,6 +21,7 @@ type timer struct {
 	profiling bool
 
 	first, last        int64 // that were timed
+	cut                bool  // the replay is cut short after last
 	steps              laps.Steps
 	snapshot, checksum laps.Series
 	// A client's snapshots rotate, so each copy has the changes of several ticks to make.

@@ -98,11 +98,12 @@ func (t *tool) time(cmd *cobra.Command, path string, timer *timer) (finding, err
 		pprof.StopCPUProfile()
 	}
 
+	timer.cut = res.Cut && timer.last == res.LastTick
 	_, differs := errors.AsType[*playback.MismatchError](err)
 	_, panicked := errors.AsType[*playback.FaultError](err)
 	switch {
 	case differs || panicked:
-		return err, nil
+		return withoutStack(err), nil
 	case errors.Is(err, context.Canceled) && context.Cause(ctx) != errLastTick:
 		return nil, context.Cause(ctx)
 	case err != nil && !errors.Is(err, context.Canceled) && !errors.Is(err, playback.ErrNoChecksums):
@@ -117,6 +118,7 @@ type timings struct {
 	File      string        `json:"file"`
 	FirstTick int64         `json:"first_tick"`
 	LastTick  int64         `json:"last_tick"`
+	Cut       bool          `json:"cut"`
 	Step      laps.Timing   `json:"step"`
 	Systems   []laps.Timing `json:"systems"`
 	Snapshot  laps.Timing   `json:"snapshot"`
@@ -126,7 +128,7 @@ type timings struct {
 
 func (t *timer) result(path, pprofTo string) *timings {
 	step, systems := t.steps.Timings()
-	return &timings{path, t.first, t.last, step, systems, t.snapshot.Timing("snapshot"), t.checksum.Timing("checksum"), pprofTo}
+	return &timings{path, t.first, t.last, t.cut, step, systems, t.snapshot.Timing("snapshot"), t.checksum.Timing("checksum"), pprofTo}
 }
 
 func (r *timings) Text() string {
@@ -138,6 +140,9 @@ func (r *timings) Text() string {
 	table.Add(1, r.Systems...)
 	table.Add(0, r.Snapshot, r.Checksum)
 	s := fmt.Sprintf("%s: ticks %d to %d\n%v", text.Line(r.File), r.FirstTick, r.LastTick, &table)
+	if r.Cut {
+		s += fmt.Sprintf("The replay is cut short after tick %d.\n", r.LastTick)
+	}
 	if len(r.Systems) == 0 {
 		s += "To time the parts of Step, make it a sim.Schedule or call Tick.AfterSystem.\n"
 	}

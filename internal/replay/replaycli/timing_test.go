@@ -32,10 +32,10 @@ func TestProfileNamesTheWorstTickOfEachSystem(t *testing.T) {
 		script{
 			{"profile a.replay", 0, []string{"ticks 1 to 130", "0.0         1    move\n", "130    2000.0    1015.8  131000.0        77    think\n", "1  snapshot\n", "1  checksum\n"}},
 			{"profile a.replay --from 78 --to 80 --json", 0, []string{
-				`"first_tick":78,"last_tick":80`, `{"name":"think","count":3,"mean_ns":1000000,"p99_ns":1000000,"worst_ns":1000000,"worst_tick":78}`,
+				`"first_tick":78,"last_tick":80,"cut":false`, `{"name":"think","count":3,"mean_ns":1000000,"p99_ns":1000000,"worst_ns":1000000,"worst_tick":78}`,
 			}},
 			{"profile late.replay", 0, []string{"ticks 46 to 100"}},
-			{"profile cut.replay --to 999", 0, []string{"ticks 1 to 120"}},
+			{"profile cut.replay --to 999", 0, []string{"ticks 1 to 120", "cut short after tick 120"}},
 			{"profile nudged.replay", 1, []string{"ticks 1 to 70", "tick 70 differs"}},
 			{"profile nudged.replay --to 69", 0, []string{"ticks 1 to 69"}},
 			{"profile a.replay --from 131", 2, []string{"no tick to time", "up to tick 130"}},

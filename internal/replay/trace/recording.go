@@ -133,7 +133,11 @@ func (r *Recording) load(tick int64) (match.World, error) {
 	k, found := r.File.KeyframeAt(tick)
 	switch {
 	case !found && tick == 0:
-		return r.game.Start(r.setup)
+		w, err := r.game.Start(r.setup)
+		if err != nil {
+			return nil, &playback.FaultError{Err: err}
+		}
+		return w, nil
 	case !found:
 		return nil, fmt.Errorf("the replay begins at tick %d, and is cut short or damaged before its keyframe", tick)
 	}
