@@ -50,8 +50,15 @@ func start(w *World, m sim.Match) {
 }
 
 func step(w *World, t *sim.Tick[Input]) {
+	// The debugger, the profiler and desync reports know the parts by these names.
+	done := func(system string) {
+		if t.AfterSystem != nil {
+			t.AfterSystem(system)
+		}
+	}
 	w.Events.Advance()
 	w.seat(t)
+	done("seat")
 	// All choose before any acts, so that no seat sees another's move early.
 	var inputs [Seats]Input
 	for slot := range w.Fighters {
@@ -63,23 +70,32 @@ func step(w *World, t *sim.Tick[Input]) {
 			inputs[slot] = t.Players[slot].Input
 		}
 	}
+	done("think")
 	for f := range w.onStage {
 		w.control(f, inputs[f.slot])
 	}
+	done("control")
 	w.landPunches()
+	done("punch")
 	for f := range w.onStage {
 		w.move(f)
 	}
+	done("move")
 	w.driveLifts(t.Number)
 	w.Scene.Step(&w.Space, second)
+	done("physics")
 	for f := range w.onStage {
 		w.observe(f)
 	}
+	done("observe")
 	w.tendBombs()
 	w.tendCrates()
+	done("bombs and crates")
 	w.knockOut()
 	w.judge()
+	done("judge")
 	w.Space.Propagate()
+	done("propagate")
 }
 
 // seat follows the players' comings and goings. A bot plays for whoever is away.

@@ -111,3 +111,19 @@ func TestBadSettingsAreRefusedByName(t *testing.T) {
 		}
 	}
 }
+
+func TestToolsLearnWhichPartOfAStepTookALife(t *testing.T) {
+	m := newMatch(t, Settings{Fighters: 2, Lives: 2}, 1, 2)
+	m.until(t, func() bool { return m.Phase == Fighting })
+	a, by := &m.Fighters[0], ""
+	m.tick.AfterSystem = func(system string) {
+		if by == "" && a.Lives == 1 {
+			by = system
+		}
+	}
+	m.place(a, -900, 0)
+	m.until(t, func() bool { return a.Lives == 1 })
+	if by != "judge" {
+		t.Errorf("the life went in %q", by)
+	}
+}
