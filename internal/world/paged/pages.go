@@ -11,8 +11,8 @@ import (
 type pages struct {
 	ids    []uint64 // covers the capacity; 0 means written since the last seal
 	hashes []pageHash
-	users  *int  // how many snapshots of a Pool show this storage; nil outside one
-	shift  uint8 // log2 of the rows in a page; 0 until the first row
+	shared *sharing // nil outside a Pool
+	shift  uint8    // log2 of the rows in a page; 0 until the first row
 }
 
 // pageHash is the hash of the page that had this id.

@@ -64,6 +64,7 @@ func (r *Raw) CopyFrom(s Shape, src *Raw) {
 	}
 	r.len = src.len
 	mine := r.ids[:len(ids)]
+	src.LockHashes()
 	for p := 0; p < len(ids); p++ {
 		if mine[p] == ids[p] {
 			continue
@@ -75,6 +76,7 @@ func (r *Raw) CopyFrom(s Shape, src *Raw) {
 		lo, hi := first<<s.Shift, min(p<<s.Shift, src.len)
 		copy(r.Memory(s, lo, hi), src.Memory(s, lo, hi))
 	}
+	src.UnlockHashes()
 }
 
 // Seal is [Array.Seal].

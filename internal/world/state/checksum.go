@@ -73,6 +73,7 @@ func (p *Plan[W]) Checksum(w, like *W) uint64 {
 			continue
 		}
 		start := len(outer)
+		a.LockHashes()
 		for page, id := range a.Seal() {
 			sum, ok := a.Hash(page, id)
 			if !ok {
@@ -90,6 +91,7 @@ func (p *Plan[W]) Checksum(w, like *W) uint64 {
 		if len(b.due) > 0 {
 			b.hashDue(pt, a, outer[start:])
 		}
+		a.UnlockHashes()
 	}
 	p.sealed(unsafe.Pointer(w))
 	sum := xxhash.Sum64(outer)

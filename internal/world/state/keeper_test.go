@@ -3,6 +3,7 @@ package state_test
 import (
 	"bytes"
 	"math/rand/v2"
+	"sync"
 	"testing"
 
 	"github.com/lockstep/lockstep/internal/world/state"
@@ -100,5 +101,30 @@ func TestOnlyArraysThatChangeTakeMemoryAndOnlyOnce(t *testing.T) {
 		}
 	}); n != 0 {
 		t.Errorf("%v allocations, as the values start and stop changing", n)
+	}
+}
+
+// A game may hash one of a frame's worlds while it hashes or copies the other. This
+// seldom fails without the race detector.
+func TestSnapshotsThatShareArraysCanBeHashedAndCopiedAtOnce(t *testing.T) {
+	plan, _ := state.For[kept]()
+	keeper, live := plan.NewKeeper(), new(kept)
+	for i := range int64(5000) {
+		live.Values.Put(live.Entities.Spawn(), i)
+	}
+	var worlds [3]kept
+	keeper.Keep(&worlds[0], live, nil)
+	keeper.Keep(&worlds[1], live, &worlds[0])
+	keeper.Keep(&worlds[2], live, &worlds[1])
+	var copied kept
+	var sums [len(worlds)]uint64
+	var all sync.WaitGroup
+	all.Go(func() { sums[0] = plan.Checksum(&worlds[0], &worlds[0]) })
+	all.Go(func() { sums[1] = plan.Checksum(&worlds[1], &worlds[1]) })
+	all.Go(func() { plan.Copy(&copied, &worlds[2]) })
+	all.Wait()
+	sums[2] = plan.Checksum(&copied, &copied)
+	if want := plan.Checksum(live, live); sums != [...]uint64{want, want, want} {
+		t.Errorf("the checksums are %x, want %x", sums, want)
 	}
 }
