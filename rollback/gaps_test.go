@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/lockstep/lockstep/rollback"
@@ -92,4 +93,81 @@ func TestLeavingSnapshotsOutChangesNothingThatAGameSees(t *testing.T) {
 	if snapshots[0] > snapshots[1]*9/10 || steps[0] == steps[1] || steps[0] > steps[1]*105/100 {
 		t.Errorf("with gaps and without, there were %v steps and %v snapshots", steps, snapshots)
 	}
+}
+
+func TestGapsSurviveHintsReturnsEndingsAndFaults(t *testing.T) {
+	defer func(was int64) { *rollback.LargeWorld = was }(*rollback.LargeWorld)
+	var snapshots [2]int64
+	for seed := range uint64(30) {
+		r, g := rand.New(rand.NewPCG(seed, 1)), game
+		g.Step = func(w *world, t *tick) {
+			if step(w, t); w.Mix>>8%200 == 0 {
+				panic("predicted or not")
+			}
+		}
+		g.Over = func(w *world) bool { return w.Mix>>16%300 == 1 }
+		g.Predict = func(last input, ahead int) input {
+			if int(last.Move) == 20*ahead {
+				panic("no guess")
+			}
+			return last
+		}
+		var pair [2]observed
+		for i, large := range [...]int64{0, math.MaxInt64} {
+			o := &pair[i]
+			o.session, o.large = start(t, g, rollback.Config{Slot: 0, Window: 12}), large
+			o.Watch(&o.watch)
+		}
+		for frame := range 200 {
+			var seen [2]string
+			choices := r.Uint64()
+			for i := range pair {
+				*rollback.LargeWorld = pair[i].large
+				seen[i] = roughFrame(t, pair[i].session, rand.New(rand.NewPCG(choices, 2)))
+			}
+			if seen[0] != seen[1] {
+				t.Fatalf("seed %d, frame %d:\nwith gaps %.300s\nwithout   %.300s", seed, frame, seen[0], seen[1])
+			}
+		}
+		for i := range pair {
+			snapshots[i] += pair[i].watch.Timings().Again.Snapshot.Count
+		}
+	}
+	if snapshots[0] >= snapshots[1] {
+		t.Errorf("with gaps and without, there were %v snapshots", snapshots)
+	}
+}
+
+// roughFrame makes calls at random, and returns what they showed.
+func roughFrame(t *testing.T, s *session, r *rand.Rand) string {
+	for range r.IntN(3) {
+		confirm(t, s, input{Move: int8(r.IntN(256))})
+	}
+	if r.IntN(20) == 0 {
+		s.Hint(1, s.Confirmed()+1+r.Int64N(10), input{Move: int8(r.IntN(256))})
+	}
+	if r.IntN(20) == 0 {
+		s.SetInput(s.Confirmed()+1+r.Int64N(10), input{Move: 1})
+	}
+	p, err := s.Advance(s.Confirmed() - 2 + r.Int64N(14))
+	seen := fmt.Sprint(p, err != nil, s.Tick(), s.Over())
+	previous, current := s.Worlds()
+	worlds := []*world{previous, current, s.World(s.Verified()), s.World(s.Oldest())}
+	if r.IntN(3) > 0 {
+		c := s.Correction()
+		if seen += fmt.Sprint(c.Reset); c.Depth > 0 && slices.Contains([]*world{c.OldPrevious, c.OldCurrent, c.NewPrevious, c.NewCurrent, c.Common}, nil) {
+			t.Fatalf("a world is missing from %+v", c)
+		}
+	}
+	for _, w := range worlds {
+		seen += fmt.Sprintf(" %x", sim.Checksum(w))
+	}
+	if oldest := worlds[3]; err != nil || s.Over() || r.IntN(100) == 0 {
+		back := [...]func(int64, []byte, uint64) error{s.Load, s.Rewind}[r.IntN(2)]
+		if err := back(s.Oldest(), sim.Encode(oldest), sim.Checksum(oldest)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	s.Agree(s.Verified() - 1 - r.Int64N(4))
+	return seen
 }
