@@ -22,8 +22,8 @@ func main() {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:     "client",
-		Short:   "Play arena, the example game, over a lockstep server",
-		Example: "  client demo --rtt 150ms --loss 10%",
+		Short:   "Play the example games, arena and brawl, over a lockstep server",
+		Example: "  client web --game brawl\n  client demo --rtt 150ms --loss 10%",
 	}
 	root.AddCommand(demoCommand())
 	root.AddCommand(botCommand())
