@@ -118,7 +118,7 @@ func (h *hud) update(now float64, f *frame, stats *client.Stats, progress client
 	h.showState(f, stats, progress)
 	h.showScores(&f.Current.Ships)
 	h.text("pause", "%s", map[bool]string{false: "Pause", true: "Resume"}[f.Paused])
-	h.text("round", "Round %d · first to %d", cmp.Or(h.round.Number, f.Current.Round.Number), arena.RoundScore)
+	h.text("round", "Round %d · first\u00a0to\u00a0%d", cmp.Or(h.round.Number, f.Current.Round.Number), arena.RoundScore)
 	h.text("rtt", "%d ms", stats.RoundTrip.Milliseconds())
 	h.text("depth", "%.1f ticks", stats.MeanRollbackDepth)
 	h.text("loss", "%.1f%%", 100*stats.Loss)

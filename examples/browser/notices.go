@@ -95,7 +95,8 @@ func (h *hud) showState(f *frame, stats *client.Stats, progress client.Progress)
 		class, status = "bad", "reconnecting"
 		title, detail = "Connection lost", fmt.Sprintf("No word from the server for %.0f s. Still trying.", silence.Seconds())
 	case stats.Confirmed-f.Tick > rate || progress.Stage != "":
-		class, status, title, detail = "", "catching up", "Catching up", describe(progress)
+		class, status, title = "", "catching up", "Catching up"
+		detail = strings.TrimPrefix(strings.TrimPrefix(describe(progress), status), ", ")
 	case time.Since(h.refusedAt) < 3*time.Second:
 		title, detail = "Refused", h.refusal
 	case f.Paused:
