@@ -33,7 +33,7 @@ func TestBackgroundTabRecovers(t *testing.T) {
 		{"frozen", page.SetWebLifecycleStateStateFrozen, 6 * time.Second},
 		{"frozen until its slot is gone", page.SetWebLifecycleStateStateFrozen, 14 * time.Second},
 	} {
-		_, err := chromedp.CallBrowser(r.tab, target.CreateTarget, target.CreateTargetParams{URL: "about:blank"})
+		_, err := chromedp.CallBrowser(r.tab, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: chromedp.FromContext(r.tab).BrowserContextID})
 		check(t, err)
 		r.until("another tab to hide the page", func() bool { return eval[bool](r, "document.hidden") })
 		r.setState(c.state)

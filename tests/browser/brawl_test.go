@@ -26,10 +26,12 @@ var buildBrawl = sync.OnceValues(func() (webdemo.Page, error) { return webdemo.B
 // eachBrowser gives a test two tabs of one kind.
 func eachBrowser(t *testing.T, first, second screen, test func(t *testing.T, a, b *rig)) {
 	t.Run("Chromium", func(t *testing.T) {
-		a := newChromium(t, first)
-		test(t, a, a.newWindow(second))
+		test(t, newChromium(t, first), newChromium(t, second))
 	})
-	t.Run("Firefox", func(t *testing.T) { test(t, newFirefox(t, first), newFirefox(t, second)) })
+	t.Run("Firefox", func(t *testing.T) {
+		repeatsInFirefox(t)
+		test(t, newFirefox(t, first), newFirefox(t, second))
+	})
 }
 
 func startBrawl(t *testing.T, s brawl.Settings) *webdemo.Brawl {
@@ -58,18 +60,13 @@ const watchBrawl = `{
 	true
 }`
 
-// paintSeldom saves most of a test's time: without a GPU, the pixels cost far more than the game.
-const paintSeldom = `{
-	const usual = paint;
-	window.painted = 0;
-	paint = length => { if (!painted || performance.now() > painted + 2000) { painted = performance.now(); usual(length) } };
-	true
-}`
-
 func (r *rig) openBrawl(url string) {
 	r.open(url)
 	eval[bool](r, watchBrawl)
-	eval[bool](r, paintSeldom)
+	eval[bool](r, paintBrawlSeldom)
+	if *frameCost == 0 {
+		eval[bool](r, fewerFrames+"true")
+	}
 	r.untilScreen("title")
 }
 
@@ -123,11 +120,7 @@ func (r *rig) look(name string, sizes ...screen) {
 		if lost := eval[[]string](r, outOfReach); len(lost) > 0 {
 			r.t.Errorf("on the screen %s at %d × %d, nobody can use %q", name, s.width, s.height, lost)
 		}
-		if *screenshots != "" {
-			eval[int](r, "painted = 0")
-			r.until("a picture", func() bool { return eval[float64](r, "painted") > 0 })
-			r.screenshot("brawl-" + map[bool]string{true: "firefox", false: "chromium"}[r.tab == nil] + "-" + name)
-		}
+		r.screenshot("brawl-" + name)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -27,29 +28,42 @@ type chromium struct {
 	slid    time.Time
 }
 
-// newChromium starts a browser of its own, with an empty tab.
+// stopChromium ends the browser that all tests share, if one of them has started it.
+var stopChromium = func() {}
+
+var shared struct {
+	once    sync.Once
+	browser context.Context
+	err     error
+}
+
+func startChromium(program string) (context.Context, error) {
+	ctx, stop := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
+		chromedp.Flag("disable-component-update", true),
+		// Each window would load pages of the browser's own for these.
+		chromedp.Flag("disable-features", "Translate,InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	)...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	stopChromium = func() {
+		closeTab()
+		stop()
+	}
+	return ctx, chromedp.Do(ctx)
+}
+
+// newChromium opens an empty window, which shares no storage or connection with another test's.
 func newChromium(t *testing.T, s screen) *rig {
 	if testing.Short() {
 		t.Skip("builds a page and drives a browser")
 	}
 	program := needs.Chromium(t)
-	ctx, cancel := context.WithTimeout(context.Background(), 5*patience)
+	shared.once.Do(func() { shared.browser, shared.err = startChromium(program) })
+	check(t, shared.err)
+	ctx, cancel := context.WithTimeout(shared.browser, 5*patience)
 	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-	)...)
-	t.Cleanup(cancel)
-	return chromiumTab(t, ctx, s)
-}
-
-// newWindow opens another window of the same Chromium, which is cheaper than another
-// Chromium. Both are visible, and so both get frames.
-func (r *rig) newWindow(s screen) *rig {
-	other := chromiumTab(r.t, r.tab, s, chromedp.WithNewWindow(true))
-	other.demo, other.stop = r.demo, r.stop
-	return other
+	return chromiumTab(t, ctx, s, chromedp.WithNewBrowserContext())
 }
 
 func chromiumTab(t *testing.T, parent context.Context, s screen, options ...chromedp.ContextOption) *rig {

@@ -24,7 +24,7 @@ const probePage = `<!doctype html><meta name="viewport" content="width=device-wi
 // serveProbe returns the address of a page that has the shared controls, and no game.
 func serveProbe(t *testing.T) string {
 	dir := t.TempDir()
-	build := exec.Command("go", "build", "-buildvcs=false", "-o", filepath.Join(dir, "probe.wasm"), "../../examples/internal/web/testdata/probe")
+	build := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", filepath.Join(dir, "probe.wasm"), "../../examples/internal/web/testdata/probe")
 	build.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	if out, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)

@@ -33,6 +33,11 @@ type point struct{ X, Y float64 }
 func (r *rig) screenshot(name string) {
 	r.t.Helper()
 	if *screenshots != "" {
+		eval[int](r, "window.painted = 0")
+		r.settle()
+		if r.tab == nil {
+			name += "-firefox"
+		}
 		size := eval[string](r, "innerWidth + 'x' + innerHeight")
 		check(r.t, os.MkdirAll(*screenshots, 0o777))
 		check(r.t, os.WriteFile(filepath.Join(*screenshots, name+"-"+size+".png"), r.png(), 0o666))

@@ -114,3 +114,13 @@ func TestPhoneInChromium(t *testing.T) {
 	r.resize(upright)
 	checkPhonePlay(r)
 }
+
+// Firefox is slow to start, so one does both.
+func TestPhoneAndSharedControlsInFirefox(t *testing.T) {
+	repeatsInFirefox(t)
+	t.Parallel()
+	r := newFirefox(t, upright)
+	checkControls(r)
+	r.startMatch(webdemo.Config{Bots: 1, Record: t.TempDir()})
+	checkPhonePlay(r)
+}

@@ -54,7 +54,7 @@ type browser interface {
 	png() []byte
 }
 
-// newRig starts a match, and Chromium. The scripts, if any, run after the page's own.
+// newRig starts a match, and opens a window of Chromium. The scripts, if any, run after the page's own.
 func newRig(t *testing.T, cfg webdemo.Config, scripts ...string) *rig {
 	r := newChromium(t, small)
 	r.startMatch(cfg, scripts...)
@@ -69,7 +69,7 @@ func (r *rig) startMatch(cfg webdemo.Config, scripts ...string) {
 	files, err := buildPage()
 	check(t, err)
 	files = maps.Clone(files)
-	files["start.js"] = slices.Concat(files["start.js"], []byte(strings.Join(scripts, "\n")))
+	files["start.js"] = slices.Concat(files["start.js"], []byte(fewerFrames+paintArenaSeldom+strings.Join(scripts, "\n")))
 	listener, err := webdemo.Listen("127.0.0.1:0")
 	check(t, err)
 	r.demo, err = webdemo.Start(t.Context(), listener, files, cfg)

@@ -114,7 +114,7 @@ func TestPageGoesFromALobbyToTheWinnersName(t *testing.T) {
 	if text := r.text("#notice"); !strings.Contains(text, "Rounds won: 1.") || strings.Contains(text, "checksum") {
 		t.Errorf("the end screen says %q", text)
 	}
-	r.checkFit("end", phones...)
+	r.checkFit("end", append([]screen{desktop}, phones...)...)
 	eval[bool](r, fmt.Sprintf("findServer = done => done({problem: %q}), true", "asked again"))
 	r.tap("#retry")
 	r.untilSays(".halt", "asked again")
