@@ -239,7 +239,11 @@ func TestBrawlFromTheLobbyThroughAKillCamToARematch(t *testing.T) {
 			t.Fatalf("%d matches were played", len(results))
 		}
 		checkBrawl(t, demo.Results()[1], server.Stopped)
-		both(func(r *rig) { r.untilSays("#headline", "shutting down") })
+		both(func(r *rig) { // a server that stops does not wait long for a slow page to take the result
+			r.until("the news", func() bool {
+				return strings.Contains(r.text("#headline"), "shutting down") || strings.Contains(r.text("#toasts"), "the server was stopped")
+			})
+		})
 	})
 }
 

@@ -8,7 +8,7 @@ import (
 var allFirefox = flag.Bool("firefox", false, "repeat the long tests in Firefox")
 
 func TestMain(m *testing.M) {
-	flag.Set("test.parallel", "4") // the tests mostly wait for the clock
+	flag.Set("test.parallel", "3") // the tests mostly wait for the clock
 	m.Run()
 	stopChromium()
 }
