@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"runtime/pprof"
 
 	"github.com/spf13/cobra"
@@ -14,7 +13,6 @@ import (
 	"github.com/lockstep/lockstep/internal/base/laps"
 	"github.com/lockstep/lockstep/internal/base/text"
 	"github.com/lockstep/lockstep/internal/replay/playback"
-	"github.com/lockstep/lockstep/internal/replay/replayfile"
 	"github.com/lockstep/lockstep/internal/tool/cli"
 )
 
@@ -69,19 +67,11 @@ times are then those up to there.`,
 
 // time verifies a replay with its worlds timed. finding is a tick that went wrong.
 func (t *tool) time(cmd *cobra.Command, path string, timer *timer) (finding, err error) {
-	f, err := os.Open(path)
+	f, r, game, err := t.openToVerify(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	r, err := replayfile.NewReader(f)
-	if err != nil {
-		return nil, err
-	}
-	game, err := t.runner(&r.Header.Game)
-	if err != nil {
-		return nil, err
-	}
 	ctx, cancel := t.timeout.start(cmd.Context(), path)
 	defer cancel()
 	ctx, timer.stop = context.WithCancelCause(ctx)

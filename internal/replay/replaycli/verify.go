@@ -108,23 +108,30 @@ type fault struct {
 	Error string `json:"error"`
 }
 
+// openToVerify returns a replay's reader with the game that can run it. The caller closes the file.
+func (t *tool) openToVerify(path string) (f *os.File, r *replayfile.Reader, game *match.Runner, err error) {
+	if f, err = os.Open(path); err != nil {
+		return nil, nil, nil, err
+	}
+	if r, err = replayfile.NewReader(f); err == nil {
+		game, err = t.runner(&r.Header.Game)
+	}
+	if err != nil {
+		f.Close()
+		return nil, nil, nil, err
+	}
+	return f, r, game, nil
+}
+
 func (t *tool) verify(ctx context.Context, path, copyTo string, progress func(int64)) (*verdict, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	f, err := os.Open(path)
+	f, r, game, err := t.openToVerify(path)
 	if err != nil {
-		return nil, err
+		return nil, inFile(path, err)
 	}
 	defer f.Close()
-	r, err := replayfile.NewReader(f)
-	if err != nil {
-		return nil, inFile(path, err)
-	}
-	game, err := t.runner(&r.Header.Game)
-	if err != nil {
-		return nil, inFile(path, err)
-	}
 	ctx, cancel := t.timeout.start(ctx, path)
 	defer cancel()
 	var res playback.Result
