@@ -12,6 +12,9 @@ import (
 // client's seats back, as [Config.SeatKey], for as long as the room holds them. It
 // works once, and the client that it admits has another. Keep it as secret as a token.
 //
+// It stays good when the match moves to another server, but does not lead there: the
+// program must dial the server that has the match by then.
+//
 // It is empty for a spectator, in a local match, and on a server that is too old.
 func (c *Client[W, I]) SeatKey() string {
 	d := c.driver

@@ -32,27 +32,36 @@ func (h *host) connect(l wire.Link, hello *wire.Hello, a room.Admission) (*conne
 	return c, nil
 }
 
-// indexSecrets lets the server find this room by a secret that was just given
-// out, and drops those that the room no longer honours.
-func (h *host) indexSecrets(fresh wire.Secret) {
-	h.secrets[fresh] = struct{}{}
+// indexSecrets lets the server find this room by secrets that are new to it,
+// and drops those that the room no longer honours.
+func (h *host) indexSecrets(fresh ...wire.Secret) {
 	s := h.server
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.secrets[fresh] = h
+	for _, secret := range fresh {
+		h.secrets[secret], s.secrets[secret] = struct{}{}, h
+	}
 	for secret := range h.secrets {
 		if !h.machine.Knows(secret) {
-			delete(h.secrets, secret)
-			delete(s.secrets, secret)
+			h.dropSecret(secret)
 		}
 	}
 }
 
-func (s *Server) forget(secrets map[wire.Secret]struct{}) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for secret := range secrets {
-		delete(s.secrets, secret)
+func (h *host) forgetSecrets() {
+	h.server.mu.Lock()
+	defer h.server.mu.Unlock()
+	for secret := range h.secrets {
+		h.dropSecret(secret)
+	}
+}
+
+// dropSecret spares the entry of a later room, to which the match may have moved on this
+// same server. The caller holds the server's lock.
+func (h *host) dropSecret(secret wire.Secret) {
+	delete(h.secrets, secret)
+	if h.server.secrets[secret] == h {
+		delete(h.server.secrets, secret)
 	}
 }
 

@@ -98,8 +98,8 @@ func (h *host) fleet() *room.Fleet {
 	return &room.Fleet{Key: s.config.FleetKey, Room: h.name, Clock: time.Now, Successors: s.successors}
 }
 
-// noteMatch makes the host the one for its match, from the lobby on: the server does not know the
-// secrets that another gave out. It stays the one for the match before, whose end a client may
+// noteMatch makes the host the one for its match, from the lobby on: a client may have a
+// secret that the server does not know. It stays the one for the match before, whose end a client may
 // have missed. The caller holds h.mu.
 func (h *host) noteMatch() {
 	id, _ := h.machine.Match()

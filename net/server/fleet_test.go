@@ -58,6 +58,40 @@ func TestShutdownHandsAMatchToTheSuccessor(t *testing.T) {
 	}
 }
 
+func TestSeatKeysOutlastAMove(t *testing.T) {
+	t.Parallel()
+	next := fleetServer(t, server.Config{})
+	first := fleetServer(t, server.Config{Successors: []string{next.URL()}, Room: server.RoomConfig{Players: 3}})
+	join := func(s *nettest.Server, key string) *nettest.Player {
+		t.Helper()
+		return nettest.Join(t, s.URL(), game, client.Config{SeatKey: key})
+	}
+	stays, early, late := join(first, ""), join(first, ""), join(first, "")
+	earlyKey, lateKey := early.SeatKey(), late.SeatKey()
+	early.Advance(10)
+	succeed(t, early.Suspend())
+	refused(t, next, client.Config{SeatKey: earlyKey}, client.Gone, "no longer held") // which does not spend it
+	go first.Shutdown(t.Context())
+	nettest.Await(t, "the move", func() bool { return stays.Stats().Moves == 1 && late.Stats().Moves == 1 })
+
+	comeBack := func(before *nettest.Player, key string, rejoined int32) {
+		t.Helper()
+		after := join(next, key)
+		nettest.Await(t, "the return", func() bool { return stays.World().Rejoined >= rejoined })
+		after.Advance(10)
+		if after.Slot() != before.Slot() {
+			t.Errorf("the player of slot %d has slot %d", before.Slot(), after.Slot())
+		}
+		refused(t, next, client.Config{SeatKey: key}, client.Gone, "no longer held")
+	}
+	comeBack(early, earlyKey, 1)
+	succeed(t, late.Suspend())
+	comeBack(late, lateKey, 2)
+	if w := stays.World(); w.Joined != 3 || w.Left != 0 || stays.Stats().Desyncs != 0 {
+		t.Errorf("the world is %+v", w)
+	}
+}
+
 func TestGameCanNameTheNextServer(t *testing.T) {
 	t.Parallel()
 	first, next := fleetServer(t, server.Config{}), fleetServer(t, server.Config{})

@@ -82,7 +82,7 @@ func (h *host) run() {
 	}
 	close(h.gone)
 	h.server.metrics.count(&h.counted, room.Stats{})
-	h.server.forget(h.secrets)
+	h.forgetSecrets()
 	h.server.fleet.forget(h)
 	h.report()
 	<-h.reported
@@ -338,6 +338,7 @@ func (h *host) started() {
 	}
 	h.config.Linger = rules.Linger
 	h.server.list(h)
+	h.indexSecrets(m.Secrets()...) // a seat key comes with nothing else to find the room by
 	h.server.metrics.moves.WithLabelValues("in").Inc()
 	h.log.Info("match taken over", "match", record.id, "term", record.term, "tick", m.Stats().Tick)
 }

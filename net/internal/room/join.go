@@ -15,6 +15,14 @@ const Stale = time.Second
 // Knows reports whether a secret is that of a player or of a spectator.
 func (r *Room) Knows(secret wire.Secret) bool { return r.machineOf(secret) != nil }
 
+// Secrets returns those of the players.
+func (r *Room) Secrets() (secrets []wire.Secret) {
+	for _, m := range r.seated() {
+		secrets = append(secrets, m.secret)
+	}
+	return secrets
+}
+
 func (r *Room) machineOf(secret wire.Secret) *machine {
 	return r.roster.findMachine(func(m *machine) bool { return m.secret.Matches(secret) })
 }
