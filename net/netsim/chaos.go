@@ -47,7 +47,7 @@ func (c *Control[W, I]) misbehave() {
 	case n < 15:
 		c.Freeze(upTo(time.Second) << r.IntN(4))
 	case n < 16:
-		c.Suspend(upTo(5*time.Second) << r.IntN(3))
+		c.Halt(upTo(5*time.Second) << r.IntN(3))
 	case n < 17:
 		c.stepTime = upTo(wire.At(3).Duration(c.run.game.TickRate))
 		c.run.clock.after(upTo(10*time.Second), func() { c.stepTime = c.config.StepTime })

@@ -149,9 +149,10 @@ func (c *Control[W, I]) Freeze(d time.Duration) {
 	c.examine()
 }
 
-// Suspend stops the whole client for a while, as a debugger does, or a phone to an
+// Halt stops the whole client for a while, as a debugger does, or a phone to an
 // app in the background. It sends nothing, and what arrives waits for it.
-func (c *Control[W, I]) Suspend(d time.Duration) {
+// [Control.Freeze] stops only its game loop.
+func (c *Control[W, I]) Halt(d time.Duration) {
 	c.suspendedUntil = max(c.suspendedUntil, c.Now()+d)
 	c.process.block(d)
 	if e := c.end; e != nil && d > idleTimeout {

@@ -147,7 +147,7 @@ func TestWhoQuitsInAPauseIsAnnouncedAtOnceAndFreesItsSlot(t *testing.T) {
 func TestAPlayerWhoIsBackWithinAPauseWasNeverGoneForTheGame(t *testing.T) {
 	c := config{Seed: 1, Ticks: 300, Clients: players(2, usualLink, 8)}
 	at(&c.Clients[0], 100, (*control).Pause)
-	when(&c.Clients[1], inPhase(wire.Paused), func(c *control) { c.Suspend(time.Minute) }) // for longer than Hold
+	when(&c.Clients[1], inPhase(wire.Paused), func(c *control) { c.Halt(time.Minute) }) // for longer than Hold
 	when(&c.Clients[0], after(70*time.Second), (*control).Resume)
 	heard := listen(&c.Clients[0])
 	res := judged(t, prepare(t, game, c))
@@ -224,7 +224,7 @@ func TestASuspendedClientDialsWhenItWakes(t *testing.T) {
 	for _, tick := range []int64{100, 1450} { // and gets back into the match, or to its end
 		t.Run(fmt.Sprint("on tick ", tick), func(t *testing.T) {
 			c := config{Seed: 1, Ticks: 1500, Clients: players(2, usualLink, 8)}
-			at(&c.Clients[1], tick, func(c *control) { c.Suspend(17 * time.Second) })
+			at(&c.Clients[1], tick, func(c *control) { c.Halt(17 * time.Second) })
 			if s := judged(t, prepare(t, game, c)).Clients[1]; !s.Finished || s.Reconnects != 1 {
 				t.Errorf("%+v", s)
 			}

@@ -34,7 +34,7 @@ var mishaps = []struct {
 	{"resume", func(_ *stage, c *control) { c.Resume() }},
 	{"join", func(s *stage, _ *control) { s.clients[4+s.joiners].start(); s.joiners++ }},
 	{"diverge", func(s *stage, c *control) { s.diverges[c.index] = c.peer.Stats().Tick + 1 }},
-	{"suspend", func(_ *stage, c *control) { c.Suspend(17 * time.Second) }},
+	{"suspend", func(_ *stage, c *control) { c.Halt(17 * time.Second) }},
 	{"strand", func(_ *stage, c *control) { c.strand() }},
 	{"outage", func(_ *stage, c *control) { c.Outage(11 * time.Second) }},
 	{"stall", func(s *stage, _ *control) { s.stall(6 * time.Second) }},

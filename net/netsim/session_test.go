@@ -348,7 +348,7 @@ func TestPausesAreRationedAndSayWhoseTheyAre(t *testing.T) {
 func TestARoomPausesForADroppedPlayerUntilItIsBack(t *testing.T) {
 	for _, wait := range []bool{false, true} {
 		c := config{Seed: 1, Ticks: 800, Wait: wait, PauseForDropped: true, Clients: players(2, usualLink, 8)}
-		at(&c.Clients[1], 100, func(c *control) { c.Suspend(time.Minute) })
+		at(&c.Clients[1], 100, func(c *control) { c.Halt(time.Minute) })
 		r := prepare(t, game, c)
 		res := judged(t, r)
 		dropped, back := changes(res, res.Clients[1].Slot, sim.Dropped), changes(res, res.Clients[1].Slot, sim.Rejoined)
