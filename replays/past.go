@@ -16,6 +16,8 @@ const defaultPastBytes = 128 << 20
 
 // PastConfig says how much a [Past] remembers.
 type PastConfig struct {
+	_ [0]func() // not comparable, so that it can gain any kind of field
+
 	// Keep is how far back it reaches at least, in the match's time: by default 10 s.
 	Keep time.Duration
 	// KeepBytes bounds its memory, though it always has room for four worlds: by

@@ -40,7 +40,8 @@ type Game[W any, I comparable] struct {
 	Step func(w *W, t *Tick[I])
 
 	// Over, if set, reports whether the match has ended. Step is never called
-	// on a world that is over.
+	// on a world that is over. It sees the world alone, so a Step that needs the
+	// read-only data or the tick to decide that notes its verdict there.
 	Over func(w *W) bool
 
 	// Predict, if set, guesses a remote player's input for the tick that lies

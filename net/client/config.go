@@ -33,6 +33,7 @@ type Config struct {
 
 	// LocalPlayers is how many play on this machine, each in a slot of its own: by
 	// default as many as there are Profiles, or 1. The most is 8, except in [Local].
+	// They join and leave together, and none can be added later.
 	LocalPlayers int
 	// Profiles are what each of them claims of itself, such as a name: up to 4 KiB, with
 	// the ticket's part. The game gets them as sim.Profile.Claimed.

@@ -45,7 +45,8 @@ type Event struct {
 	Request Request
 }
 
-// Request is a call that a room may refuse, by the name of its method.
+// Request is a call that a room may refuse, by the name of its method. Later releases
+// may add more.
 type Request string
 
 // The requests.
@@ -73,7 +74,7 @@ func publicEvent(e peer.Event) Event {
 	return event
 }
 
-// EventKind says what an [Event] is.
+// EventKind says what an [Event] is. Later releases may add more.
 type EventKind string
 
 // The kinds of event.

@@ -12,7 +12,7 @@ import (
 	"github.com/lockstep/lockstep/net/internal/wslink"
 )
 
-// Transport is a way to the server.
+// Transport is a way to the server. Later releases may add more.
 type Transport string
 
 // The transports.

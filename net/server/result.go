@@ -49,7 +49,7 @@ type Result struct {
 	Snapshot []byte `json:"-"`
 }
 
-// Origin says where a match's first world came from.
+// Origin says where a match's first world came from. Later releases may add more.
 type Origin string
 
 // The origins.
@@ -72,7 +72,7 @@ type PlayerResult struct {
 	Reason string
 }
 
-// Basis says on whose word a result's world rests.
+// Basis says on whose word a result's world rests. Later releases may add more.
 type Basis string
 
 // The bases. Machines are counted, not players, and only those present at the end.
