@@ -127,13 +127,17 @@ func (c *Client[W, I]) UpdateAll(in []I) (Frame[W], error) {
 // be sent.
 func (c *Client[W, I]) Send(command []byte) error { return c.SendFor(0, command) }
 
-// SendFor is [Client.Send] for one of the local players, counted from 0.
-func (c *Client[W, I]) SendFor(player int, command []byte) error {
-	return c.ask(func() error { return c.peer.Send(player, command) })
+// SendFor is [Client.Send] for one of the local players. local is its index in
+// [Client.LocalSlots], and not its slot.
+func (c *Client[W, I]) SendFor(local int, command []byte) error {
+	return c.ask(func() error { return c.peer.Send(local, command) })
 }
 
 // Pause asks the room to pause the match for everyone. The request outlasts a lost
 // connection. If the room will not, a [Refused] event says why.
+//
+// In a local match at speed 0, the next Update pauses or resumes without a tick. The game's
+// Step then hears of the pause only if [Client.Step] is called during it.
 func (c *Client[W, I]) Pause() {
 	c.driver.lock()
 	defer c.driver.unlock()
@@ -169,7 +173,8 @@ func (c *Client[W, I]) Slot() int {
 	return c.peer.Slot()
 }
 
-// LocalSlots returns the slots of this machine's players, in order. Slot is the first.
+// LocalSlots returns the slot of each of this machine's players, in the order of
+// Config.Profiles. Slot is the first.
 func (c *Client[W, I]) LocalSlots() []int {
 	c.driver.lock()
 	defer c.driver.unlock()

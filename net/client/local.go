@@ -51,7 +51,7 @@ func (c *Client[W, I]) Step() error { return c.solo((*peer.Solo[W, I]).Step) }
 
 // State is a moment of a local match, in memory. To outlast the client, use [Client.Save].
 type State struct {
-	mark *match.Save
+	mark *peer.Moment
 	of   *driver
 }
 

@@ -190,6 +190,35 @@ func TestLocalPauseStandsStillAndCanBeSteppedThrough(t *testing.T) {
 	})
 }
 
+func TestLocalPauseNeedsNoTickAtSpeedZero(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := frozen(t, client.Config{})
+		stepBy(c, 1)
+		want := func(story string) {
+			t.Helper()
+			time.Sleep(100 * time.Millisecond)
+			f := must(c.Update(keys{}))
+			if got := fmt.Sprint(f.Tick, f.Paused, c.Roster().Phase == client.InPause, eventsOf(f)); got != story {
+				t.Errorf("got %q, want %q", got, story)
+			}
+		}
+		c.Pause()
+		want("1 true true [paused 0]")
+		paused := must(c.SaveState())
+		c.Resume()
+		want("1 false false [resumed 0]")
+		succeed(t, c.LoadState(paused), c.SetSpeed(1))
+		want("1 true true []")
+		want("1 true true []")
+		succeed(t, c.Step(), c.SetSpeed(0))
+		want("2 true true []")
+		c.Resume()
+		want("2 false false [resumed 0]")
+		succeed(t, c.Step())
+		want("3 false false []")
+	})
+}
+
 func TestSaveStateLoadsAtOnceAndStartsAReplayOfItsOwn(t *testing.T) {
 	dir := t.TempDir()
 	c := frozen(t, client.Config{Ticks: 30, Record: dir})
@@ -393,8 +422,8 @@ func TestClosedLocalMatchStaysOver(t *testing.T) {
 			t.Errorf("%s works after Close", call)
 		}
 	}
-	if f := must(c.Update(keys{})); !f.Over || f.Tick != 2 {
-		t.Errorf("the frame is %+v", f)
+	if f := must(c.Update(keys{})); !f.Over || f.Tick != 2 || c.Roster().Rematch {
+		t.Errorf("the frame is %+v, and the roster %+v", f, c.Roster())
 	}
 }
 

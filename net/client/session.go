@@ -22,7 +22,8 @@ type Roster struct {
 	Settings []byte
 	// Speed is how fast the match runs, where 1 is its tick rate.
 	Speed float64
-	// Rematch reports that the room allows one, so a game can offer it.
+	// Rematch reports that one can follow, so a game can offer it. It turns false when the
+	// server drains or ends the room, and when this client is out of it.
 	Rematch bool
 	// Seats has one for each slot.
 	Seats []Seat
@@ -40,7 +41,7 @@ type Seat struct {
 	Ping time.Duration
 }
 
-// Phase is where a room is in its life.
+// Phase is where a room is in its life. Later releases may add more.
 type Phase string
 
 // The phases.
@@ -53,7 +54,7 @@ const (
 	Ended       Phase = "ended"
 )
 
-// SeatState is where a slot's player is in its life.
+// SeatState is where a slot's player is in its life. Later releases may add more.
 type SeatState string
 
 // The states.
@@ -93,9 +94,13 @@ func (c *Client[W, I]) Roster() Roster {
 }
 
 // Look returns the roster of a room without joining it, as for a list of games. It is
-// admitted as a spectator is, with cfg's Room and Token, but takes no place.
+// admitted as a spectator is, with cfg's Room and Token, but takes no place. Of the other
+// fields, only Logger and those that say how to reach the server have an effect.
 func Look[W any, I comparable](ctx context.Context, url string, g sim.Game[W, I], cfg Config) (Roster, error) {
-	c, err := dial(ctx, url, g, Config{Room: cfg.Room, Token: cfg.Token, PacketConn: cfg.PacketConn, Logger: cfg.Logger}, true)
+	c, err := dial(ctx, url, g, Config{
+		Room: cfg.Room, Token: cfg.Token, Logger: cfg.Logger,
+		Transport: cfg.Transport, WebSocketURL: cfg.WebSocketURL, PacketConn: cfg.PacketConn,
+	}, true)
 	if err != nil {
 		return Roster{}, err
 	}
@@ -133,9 +138,10 @@ func (c *Client[W, I]) SetReady(ready bool) error {
 	return c.ask(func() error { return c.peer.SetReady(ready) })
 }
 
-// SetProfile changes what one of the local players claims, until the match starts.
-func (c *Client[W, I]) SetProfile(player int, claimed string) error {
-	return c.ask(func() error { return c.peer.SetProfile(player, claimed) })
+// SetProfile changes what one of the local players claims, until the match starts. local
+// is its index in [Client.LocalSlots], and not its slot.
+func (c *Client[W, I]) SetProfile(local int, claimed string) error {
+	return c.ask(func() error { return c.peer.SetProfile(local, claimed) })
 }
 
 // SetSettings changes the settings in the lobby. It is for the host.
@@ -164,5 +170,6 @@ func (c *Client[W, I]) Say(text string, to ...int) error {
 // Rematch asks for another match, once this one is [Frame.Over]. Go on calling Update:
 // its frames have no world, as in any lobby, until the next match starts. That has a new
 // seed, and begins at tick 1. [Client.Result] is of the last match until the [Roster] is
-// [InLobby] again. If there can be no rematch, this or a later Update returns an [*Error].
+// [InLobby] again. If there can be no rematch, this or a later Update returns an [*Error]
+// with the code [Gone], also when the cause is a server that is stopping.
 func (c *Client[W, I]) Rematch() error { return c.ask(c.peer.Rematch) }

@@ -3,6 +3,7 @@ package client_test
 import (
 	"crypto/x509"
 	"errors"
+	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -63,6 +64,15 @@ func TestAMatchThroughAReverseProxy(t *testing.T) {
 	_, err := client.Dial(t.Context(), s.URL(), nettest.Game(), through)
 	if e, ok := errors.AsType[*client.Error](err); !ok || e.Code != client.Full {
 		t.Errorf("a third player: %v", err)
+	}
+	closed := httptest.NewServer(http.NotFoundHandler())
+	defer closed.Close()
+	if r, err := client.Look(t.Context(), s.URL(), nettest.Game(), through); err != nil || len(r.Seats) != 2 {
+		t.Errorf("a look through the proxy: %+v, %v", r, err)
+	}
+	through.WebSocketURL = "ws://" + closed.Listener.Addr().String()
+	if _, err := client.Look(t.Context(), s.URL(), nettest.Game(), through); err == nil {
+		t.Error("a look has gone around the proxy")
 	}
 	if ours, theirs := a.Finish(client.Completed), b.Finish(client.Completed); ours.Checksum != theirs.Checksum {
 		t.Errorf("%+v over QUIC, and %+v over TCP", ours, theirs)

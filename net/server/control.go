@@ -110,7 +110,8 @@ func (s *Server) steer(name string, f func(*room.Room) error) error {
 
 // Kick throws out the player in a slot, and any others on its machine. Its client gets
 // the reason as a Denied error, Step sees it leave, and the result keeps the reason. A
-// player with an id cannot enter that room again.
+// player with an id cannot enter that room again. One who lingers after the match is only
+// disconnected, and keeps its result.
 func (s *Server) Kick(name string, slot int, reason string) error {
 	return s.steer(name, func(r *room.Room) error {
 		return r.Kick(s.now(), slot, cmp.Or(reason, "the server has removed the player"))
@@ -118,7 +119,8 @@ func (s *Server) Kick(name string, slot int, reason string) error {
 }
 
 // End ends a room's match at its current tick, as [Stopped] and with a reason that the
-// clients get. There is no rematch after it.
+// clients get. It also ends the room, if its match was over already: there is no rematch,
+// and each client is disconnected once it has the result, whatever [RoomConfig.Linger] says.
 func (s *Server) End(name, reason string) error {
 	return s.control(name, func(h *host) error {
 		if h.machine == nil {

@@ -228,18 +228,45 @@ func TestNoRematchWhileDrainingOrAfterEnd(t *testing.T) {
 				succeed(t, updateUntil(t, c, "the drain", func(client.Frame[nettest.World]) bool { return len(s.Rooms()) == 0 }))
 			}
 			succeed(t, updateUntil(t, c, "the end", isOver))
+			if strings.HasSuffix(name, "in the match") && c.Roster().Rematch {
+				t.Error("the last frame offers a rematch")
+			}
 			err := c.Rematch()
 			if err == nil {
 				err = updateUntil(t, c, "the refusal", never)
 			}
-			// A draining room closes once its clients have the result, which may be before it hears the request.
-			if e, ok := errors.AsType[*client.Error](err); !ok || e.Code != client.Shutdown || strings.HasPrefix(name, "End") {
-				wantError(t, err, client.Gone, "there will be no rematch")
-			}
+			wantError(t, err, client.Gone, "there will be no rematch")
 			if r := s.Result(); r.Outcome != server.Completed && name != "End in the match" {
 				t.Errorf("got %+v", r)
 			}
 			succeed(t, <-drained)
+		})
+	}
+}
+
+func TestClosingARoomSendsAwayThoseWhoLingerAndThoseWhoWaitForARematch(t *testing.T) {
+	t.Parallel()
+	for name, closeRoom := range map[string]func(*nettest.Server) error{
+		"End":      func(s *nettest.Server) error { return s.End("r", "closing time") },
+		"Shutdown": func(s *nettest.Server) error { return s.Shutdown(t.Context()) },
+		"Close":    func(s *nettest.Server) error { return s.Close() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := nettest.Listen(t, server.Config{Room: server.RoomConfig{Ticks: 10, Rematch: true, Linger: time.Hour}})
+			eager, idle := sit(t, s, client.Config{Room: "r"}), sit(t, s, client.Config{Room: "r"})
+			succeed(t, updateUntil(t, eager, "the end", func(f client.Frame[nettest.World]) bool {
+				return must(idle.Update(nettest.Input{})).Over && f.Over
+			}), eager.Rematch())
+			nettest.Await(t, "the offer", func() bool { r := idle.Roster(); return r.Rematch && r.Seats[eager.Slot()].Ready })
+
+			succeed(t, closeRoom(s))
+			wantError(t, updateUntil(t, eager, "the refusal", never), client.Gone, "there will be no rematch")
+			nettest.Await(t, "an empty server", func() bool { return s.Stats().Rooms == 0 })
+			nettest.Await(t, "the end of the offer", func() bool { return !idle.Roster().Rematch })
+			if !must(idle.Update(nettest.Input{})).Over || idle.Result().Outcome != client.Completed {
+				t.Errorf("the one who lingered has %+v", idle.Result())
+			}
 		})
 	}
 }

@@ -83,7 +83,7 @@ func (p *Peer[W, I]) takeAnswer(m *wire.Answer) {
 	switch ask, open := p.asks.answer(m.Serial); {
 	case m.Refusal == "", !open: // a later request has taken its place
 	case ask.For == wire.ForRematch:
-		p.fail(wire.Left, wire.Errorf(wire.Gone, "there will be no rematch: %s", m.Refusal))
+		p.fail(wire.Left, noRematch(m.Refusal))
 	default:
 		p.news.refuse(p.stream.tick.Number, p.welcome.Slot, ask.For, m.Refusal)
 	}
@@ -192,11 +192,16 @@ func (p *Peer[W, I]) Rematch() error {
 	case !p.over:
 		return errors.New("the match is not over")
 	case !p.welcome.Rematch:
-		return wire.Errorf(wire.Denied, "the room allows no rematch")
+		return wire.Errorf(wire.Gone, "the room allows no rematch")
 	case p.line.state == Closed:
-		return wire.Errorf(wire.Gone, "there will be no rematch: the room has closed, or has begun another match")
+		return noRematch("the room has closed, or has begun another match")
 	}
 	err := p.ask(wire.Rematches, wire.Ask{For: wire.ForRematch, Number: uint64(p.welcome.Match)}, 0)
 	p.again = err == nil
 	return err
+}
+
+// noRematch has one code for every cause, since which of them a client learns first is chance.
+func noRematch(why string) *wire.Error {
+	return wire.Errorf(wire.Gone, "there will be no rematch: %s", why)
 }

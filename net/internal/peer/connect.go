@@ -157,6 +157,8 @@ func (p *Peer[W, I]) Disconnected(now time.Duration, err error) {
 	switch uses := p.config.uses(p.runner); {
 	case p.parting != staying, p.result != nil && !p.again && code != wire.Timeout:
 		l.state = Closed
+	case p.again && (code == wire.Gone || code == wire.Shutdown):
+		l.state, p.err = Closed, noRematch(closed.Reason)
 	case code == wire.Moved && p.joined:
 		p.route.fail(p.route.at)
 		p.lose(err)

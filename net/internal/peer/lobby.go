@@ -13,7 +13,6 @@ type Roster struct {
 	wire.Roster
 	Profiles []match.Profile // by slot
 	Settings []byte
-	Rematch  bool // the room allows one
 }
 
 // lobby is what the client knows of the room outside its ticks.
@@ -27,7 +26,15 @@ type lobby struct {
 }
 
 // Roster returns the newest roster, which must not be changed, or nil if none has come.
-func (p *Peer[W, I]) Roster() *Roster { return p.lobby.roster }
+func (p *Peer[W, I]) Roster() *Roster {
+	l := &p.lobby
+	if l.roster != nil && l.roster.Rematch && p.line.state == Closed && !p.config.Look {
+		last := *l.roster // a room that closes sends none to say so
+		last.Rematch = false
+		l.roster = &last
+	}
+	return l.roster
+}
 
 // Slots returns those of the local players.
 func (p *Peer[W, I]) Slots() []int { return wire.Slots(p.welcome.Slots) }
@@ -59,7 +66,7 @@ func (p *Peer[W, I]) takeRoster(m *wire.Roster) *wire.Error {
 			p.news.tell(Recovered, m.Tick, slot)
 		}
 	}
-	l.roster = &Roster{*m, profiles, p.welcome.Setup.Settings, p.welcome.Rematch}
+	l.roster = &Roster{*m, profiles, p.welcome.Setup.Settings}
 	p.news.roster = m
 	return nil
 }

@@ -52,13 +52,20 @@ type round[W any, I comparable] struct {
 	ahead      wire.Position // of the newest tick
 	steps      int           // ticks that are due whatever the time
 	wantsPause bool
+	paused     bool // as the frames tell it, which at speed 0 is ahead of the ticks
 	commands   []match.Command
 	cost       int
-	returnTo   *match.Save // for the next Update
+	returnTo   *Moment     // for the next Update
 	unrecorded *match.Save // from which the next tick begins a replay
 
 	tick  match.Tick
 	typed sim.Tick[I]
+}
+
+// Moment is one that a Solo can return to.
+type Moment struct {
+	*match.Save
+	paused bool // as in round
 }
 
 // NewSolo returns a match that starts on the first Update that has the game's data, unless
@@ -154,16 +161,17 @@ func (s *Solo[W, I]) gather() (err error) {
 		from = &match.Save{Checksum: sim.Checksum(w), Snapshot: sim.Encode(w)}
 	}
 	s.news.tellFirst(Started, from.Tick, s.Slot())
-	return s.restore(from)
+	return s.restore(&Moment{from, from.Paused})
 }
 
 // restore has the match go on from a save of it, or from its tick 0.
-func (s *Solo[W, I]) restore(from *match.Save) error {
+func (s *Solo[W, I]) restore(m *Moment) error {
+	from := m.Save
 	if err := s.session.Rewind(from.Tick, from.Snapshot, from.Checksum); err != nil {
 		return err
 	}
 	s.cast.restore(from)
-	s.returnTo, s.unrecorded, s.ahead = nil, from, standing
+	s.returnTo, s.unrecorded, s.ahead, s.paused = nil, from, standing, m.paused
 	s.stats.Checksum = from.Checksum
 	for i := range s.latches {
 		s.latches[i].forget()

@@ -71,10 +71,10 @@ func (s *Solo[W, I]) Result() (r wire.Result, over bool) {
 
 // Roster returns the present one, which must not be changed.
 func (s *Solo[W, I]) Roster() *Roster {
-	if s.roster != nil {
+	if s.roster != nil && s.roster.Rematch != s.outside() {
 		return s.roster
 	}
-	r := &Roster{Roster: wire.Roster{Phase: s.phase, Host: -1, Speed: s.speed}, Profiles: slices.Clone(s.setup.Profiles), Settings: s.setup.Settings, Rematch: true}
+	r := &Roster{Roster: wire.Roster{Phase: s.phase, Host: -1, Speed: s.speed, Rematch: !s.outside()}, Profiles: slices.Clone(s.setup.Profiles), Settings: s.setup.Settings}
 	if s.config.Lobby {
 		r.Host = s.Slot()
 	}
@@ -147,7 +147,7 @@ func (s *Solo[W, I]) Send(player int, command []byte) error {
 	return nil
 }
 
-// Pause has the next tick begin a pause.
+// Pause has the next tick begin a pause, or at speed 0 the next Update.
 func (s *Solo[W, I]) Pause() {
 	switch {
 	case s.phase == wire.Lobby:
@@ -159,7 +159,7 @@ func (s *Solo[W, I]) Pause() {
 	}
 }
 
-// Resume has the next tick end a pause.
+// Resume ends one in the same way.
 func (s *Solo[W, I]) Resume() { s.wantsPause = false }
 
 // SetReady says whether a match with a lobby may start.
@@ -269,7 +269,7 @@ func (s *Solo[W, I]) Step() error {
 }
 
 // Mark returns the newest world, for ReturnTo. It may be that of tick 0.
-func (s *Solo[W, I]) Mark() (*match.Save, error) {
+func (s *Solo[W, I]) Mark() (*Moment, error) {
 	switch {
 	case s.returnTo != nil:
 		return s.returnTo, nil
@@ -277,10 +277,10 @@ func (s *Solo[W, I]) Mark() (*match.Save, error) {
 		return nil, errNothingToSave
 	}
 	tick := s.session.Verified()
-	return &match.Save{
+	return &Moment{&match.Save{
 		Game: s.runner.Game, Setup: s.setup, Tick: tick, Checksum: s.stats.Checksum, Paused: s.cast.paused,
 		Seats: s.cast.seats(s.setup.Slots, s.local), Snapshot: sim.Encode(s.session.World(tick)),
-	}, nil
+	}, s.paused}, nil
 }
 
 // Save returns the newest world.
@@ -294,18 +294,18 @@ func (s *Solo[W, I]) Save() (*match.Save, error) {
 	case s.over() && s.session.Over():
 		return nil, errOverToSave
 	}
-	return save, nil
+	return save.Save, nil
 }
 
 // ReturnTo has the next Update go on from what Mark returned in this match. It drops the
 // requests so far, and later ones apply from there.
-func (s *Solo[W, I]) ReturnTo(mark *match.Save) error {
+func (s *Solo[W, I]) ReturnTo(mark *Moment) error {
 	switch {
 	case s.outside():
 		return errOutside
 	case s.session == nil || mark.Setup.Seed != s.setup.Seed:
 		return errors.New("the state is of another match")
 	}
-	s.returnTo, s.wantsPause, s.steps, s.commands, s.cost = mark, mark.Paused, 0, s.commands[:0], 0
+	s.returnTo, s.wantsPause, s.steps, s.commands, s.cost = mark, mark.paused, 0, s.commands[:0], 0
 	return nil
 }

@@ -35,6 +35,10 @@ func (s *Solo[W, I]) play(elapsed time.Duration) error {
 			return err
 		}
 	}
+	if s.speed == 0 && s.phase != wire.Ended { // no tick is coming to tell of it
+		s.tellPause()
+		s.settle()
+	}
 	if s.phase != wire.Running {
 		s.steps, s.ahead = 0, standing
 		for i := range s.latches {
@@ -74,12 +78,22 @@ func (s *Solo[W, I]) advance(last bool) error {
 		hooks.Keyframe(t.Number, sim.Encode(s.session.World(t.Number)))
 	}
 	s.cast.tick(t)
-	if t.Paused && t.Resumed {
-		t.Paused, t.Resumed = false, false // a single step is no news
-	}
+	t.Paused, t.Resumed = false, false // a single step in a pause has both, and is no news
 	s.news.tick(t, s.Slot())
+	s.tellPause()
 	s.settle()
 	return nil
+}
+
+// tellPause begins or ends a pause for the player, if one has been asked for.
+func (s *Solo[W, I]) tellPause() {
+	switch {
+	case s.wantsPause && !s.paused:
+		s.news.tell(Paused, s.session.Tick(), s.Slot())
+	case !s.wantsPause && s.paused:
+		s.news.tell(Resumed, s.session.Tick(), s.Slot())
+	}
+	s.paused = s.wantsPause
 }
 
 func snapshotUnlessFirst(from *match.Save) []byte {
@@ -122,7 +136,7 @@ func (s *Solo[W, I]) settle() {
 	phase := wire.Running
 	if ticks := s.config.Wish.Ticks; s.session.Over() || ticks > 0 && s.session.Tick() >= ticks {
 		phase = wire.Ended
-	} else if s.cast.paused && s.wantsPause {
+	} else if s.paused && s.wantsPause {
 		phase = wire.Paused
 	}
 	if phase != s.phase {

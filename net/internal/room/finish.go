@@ -16,7 +16,7 @@ const (
 	linger = 10 * time.Second
 )
 
-// Stop ends the match at the newest confirmed tick. The clients get a result.
+// Stop ends the match at the newest confirmed tick. The clients get a result, and cannot stay after it.
 func (r *Room) Stop(now time.Duration, reason string) {
 	r.setTime(now)
 	if r.muster != nil || r.term.moved {
@@ -24,6 +24,7 @@ func (r *Room) Stop(now time.Duration, reason string) {
 		return
 	}
 	r.Drain(cmp.Or(reason, "the room was stopped"))
+	r.stopped = true
 	if r.phase < wire.Settling {
 		// No tick will tell of those who have just gone, but the result must.
 		for _, slot := range wire.Slots(r.roster.departed) {
@@ -163,7 +164,7 @@ func (r *Room) sendResult(c *Conn) {
 	switch {
 	case r.phase != wire.Ended:
 	case c.toldEnd:
-		stays := r.lingers(c.machine) && (c.machine.again || r.awake-r.phaseSince <= r.config.Linger)
+		stays := r.lingers(c.machine) && !r.stopped && (c.machine.again || r.awake-r.phaseSince <= r.config.Linger)
 		if r.awake-c.toldEndAt > linger && !stays {
 			r.close(c, wire.Gone, "the match is over")
 		}

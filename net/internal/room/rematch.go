@@ -15,6 +15,7 @@ const noRematch = "the room allows no rematch"
 func (r *Room) Drain(reason string) {
 	if r.noRematch == "" {
 		r.noRematch = reason
+		r.roster.edition++
 	}
 }
 
@@ -56,10 +57,11 @@ func (r *Room) offerRematch() {
 	})
 	switch {
 	case r.noRematch != "":
-		// Those who wait for a rematch are told, or they would wait for Linger.
+		// Those who wait for a rematch are told, or they would wait for Linger. In a room that
+		// was stopped the others go too, once they have the result.
 		for c := range ro.conns() {
-			if c.machine.again {
-				r.close(c, wire.Gone, "there will be no rematch: "+r.noRematch)
+			if c.machine.again || r.stopped && c.machine.hasResult {
+				r.close(c, wire.Gone, r.noRematch)
 			}
 		}
 	case willing != nil && undecided == nil:

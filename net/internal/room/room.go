@@ -49,6 +49,7 @@ type Room struct {
 
 	match     int64  // counts those before this one
 	noRematch string // why there will be none, if that is known
+	stopped   bool   // nobody may linger
 
 	// These are of one match.
 	term       term

@@ -59,7 +59,7 @@ func (r *Room) inform(c *Conn) {
 
 func (r *Room) rosterMessage() *wire.Roster {
 	ro := &r.roster
-	message := &wire.Roster{Phase: r.phase, Tick: r.log.newest(), Departed: ro.departed, Host: -1, Speed: r.speed}
+	message := &wire.Roster{Phase: r.phase, Tick: r.log.newest(), Departed: ro.departed, Host: -1, Speed: r.speed, Rematch: r.noRematch == ""}
 	if host := ro.host(); host != nil && r.config.Lobby {
 		message.Host = host.slot()
 	}

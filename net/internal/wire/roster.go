@@ -53,6 +53,7 @@ type Roster struct {
 	Host     int // -1 for none
 	Speed    Speed
 	Seats    []Seat // by slot
+	Rematch  bool   // another match can follow this one
 }
 
 // Seat is what everyone may know of a slot.
@@ -63,7 +64,7 @@ type Seat struct {
 	Ping    int // milliseconds, as its client says
 }
 
-func (*Roster) head() head { return head{kindRoster, Control, 6} }
+func (*Roster) head() head { return head{kindRoster, Control, 7} }
 
 func (m *Roster) pack(w *pack.Writer) {
 	w.Int(int(m.Phase))
@@ -79,6 +80,7 @@ func (m *Roster) pack(w *pack.Writer) {
 		w.Bool(s.Lagging)
 		w.Int(s.Ping)
 	}
+	w.Bool(m.Rematch)
 }
 
 func (m *Roster) unpack(r *pack.Reader) {
@@ -88,6 +90,7 @@ func (m *Roster) unpack(r *pack.Reader) {
 		r.Fields("seat", 4)
 		m.Seats = append(m.Seats, Seat{SeatState(r.Int("state of a seat", 0, int(Away))), r.Bool(), r.Bool(), ping(r)})
 	}
+	m.Rematch = r.Bool()
 	if m.Departed>>len(m.Seats) != 0 {
 		r.Failf("a slot beyond the %d seats has departed", len(m.Seats))
 	}
