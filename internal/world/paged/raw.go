@@ -51,6 +51,12 @@ func (r *Raw) reserve(s Shape, capacity int) {
 	r.cover(capacity)
 }
 
+// SamePage reports that r and src are empty, or are the same single page. That is
+// so for most arrays of a small world, and it spares a call of [Raw.CopyFrom].
+func (r *Raw) SamePage(src *Raw) bool {
+	return r.len == src.len && (r.len == 0 || r.len <= 1<<r.Shift() && r.ids[0] == src.ids[0] && r.ids[0] != 0)
+}
+
 // CopyFrom makes r equal to src by copying the pages whose ids differ.
 func (r *Raw) CopyFrom(s Shape, src *Raw) {
 	ids := src.seal(src.len)

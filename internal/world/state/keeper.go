@@ -22,20 +22,6 @@ func (p *Plan[W]) NewKeeper() *Keeper[W] {
 // Keep is [Plan.Copy] into a world that nothing else ever writes to. like is another
 // such world, which should be a recent one, or nil.
 func (k *Keeper[W]) Keep(dst, src, like *W) {
-	d, s, pools := unsafe.Pointer(dst), unsafe.Pointer(src), k.pools
-	k.plan.overwrite(d)
-	for _, parts := range [...][]part{k.plan.parts, k.plan.derived} {
-		for i := range parts {
-			switch pt := &parts[i]; {
-			case !pt.paged:
-				copy(pt.memory(d), pt.memory(s))
-			case like == nil:
-				pools[i].Keep(pt.shape, pt.array(d), pt.array(s), nil)
-			default:
-				pools[i].Keep(pt.shape, pt.array(d), pt.array(s), pt.array(unsafe.Pointer(like)))
-			}
-		}
-		pools = pools[len(parts):]
-	}
-	k.plan.sealed(s)
+	k.plan.copy(unsafe.Pointer(dst), unsafe.Pointer(src), unsafe.Pointer(like), k.pools)
+	k.plan.sealed(unsafe.Pointer(src))
 }

@@ -36,7 +36,7 @@ type places struct {
 	parts   []part  // the state
 	derived []part  // what is copied with it, but not hashed
 	values  []value // the structs of package store, inner ones first
-	guarded []value // those that want to know when they are overwritten
+	guarded []guarded
 	caches  []cache
 	hooked  []hooked // outer ones first
 }
@@ -78,8 +78,16 @@ func as[T any](v value, world unsafe.Pointer) (T, bool) {
 	return reflect.TypeAssert[T](reflect.NewAt(v.typ, unsafe.Add(world, v.offset)))
 }
 
-// overwritable is a container whose scratch part depends on its contents.
-type overwritable interface{ Overwritten() }
+// guarded is a container whose scratch part depends on its contents, so that it
+// must know when it is overwritten.
+type guarded struct {
+	offset      uintptr
+	overwritten func(container unsafe.Pointer)
+}
+
+type overwriter interface {
+	Overwriter() func(container unsafe.Pointer)
+}
 
 var (
 	plans  sync.Map            // reflect.Type to func() (*Plan[W], error)
@@ -177,8 +185,8 @@ func (p *places) walk(t reflect.Type, path string, offset uintptr, derived bool)
 		if !derived {
 			p.values = append(p.values, v)
 		}
-		if reflect.PointerTo(t).Implements(reflect.TypeFor[overwritable]()) {
-			p.guarded = append(p.guarded, v)
+		if o, ok := reflect.TypeAssert[overwriter](reflect.Zero(reflect.PointerTo(t))); ok {
+			p.guarded = append(p.guarded, guarded{offset, o.Overwriter()})
 		}
 	}
 }
@@ -213,28 +221,32 @@ func holdsNonState(t reflect.Type) bool {
 
 // Copy makes dst equal to src. It skips the pages that they already share.
 func (p *Plan[W]) Copy(dst, src *W) {
-	d, s := unsafe.Pointer(dst), unsafe.Pointer(src)
-	if d == s {
-		return
+	if dst != src {
+		p.copy(unsafe.Pointer(dst), unsafe.Pointer(src), nil, nil)
+		p.sealed(unsafe.Pointer(src))
 	}
-	p.overwrite(d)
-	for _, parts := range [...][]part{p.parts, p.derived} {
-		for i := range parts {
-			if pt := &parts[i]; pt.paged {
-				pt.array(d).CopyFrom(pt.shape, pt.array(s))
-			} else {
-				copy(pt.memory(d), pt.memory(s))
-			}
-		}
-	}
-	p.sealed(s)
 }
 
-// overwrite precedes a copy into a world.
-func (p *places) overwrite(world unsafe.Pointer) {
-	for _, v := range p.guarded {
-		container, _ := as[overwritable](v, world)
-		container.Overwritten()
+// copy makes the world dst equal to src. With pools, one for each part and then for
+// each derived one, its arrays may be shared with those of like, unless that is nil.
+func (p *places) copy(dst, src, like unsafe.Pointer, pools []paged.Pool) {
+	for _, g := range p.guarded {
+		g.overwritten(unsafe.Add(dst, g.offset))
+	}
+	for group, parts := range [...][]part{p.parts, p.derived} {
+		for i := range parts {
+			switch pt, pool := &parts[i], group*len(p.parts)+i; {
+			case !pt.paged:
+				copy(pt.memory(dst), pt.memory(src))
+			case pt.array(dst).SamePage(pt.array(src)):
+			case pools == nil:
+				pt.array(dst).CopyFrom(pt.shape, pt.array(src))
+			case like == nil:
+				pools[pool].Keep(pt.shape, pt.array(dst), pt.array(src), nil)
+			default:
+				pools[pool].Keep(pt.shape, pt.array(dst), pt.array(src), pt.array(like))
+			}
+		}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"sync/atomic"
+	"unsafe"
 )
 
 // guard tracks the loops that are running over a column. Readers may run in
@@ -193,7 +194,14 @@ func (c *Column[T]) Overwritten() {
 		g.frozen, g.writers = nil, 0
 		g.locks.Store(0)
 	}
-	g.frozen = slices.DeleteFunc(g.frozen, (*frozen[T]).inUse)
+	if len(g.frozen) > 0 {
+		g.frozen = slices.DeleteFunc(g.frozen, (*frozen[T]).inUse)
+	}
+}
+
+// Overwriter returns Overwritten as [Column.Remover] does Remove.
+func (*Column[T]) Overwriter() func(column unsafe.Pointer) {
+	return func(column unsafe.Pointer) { (*Column[T])(column).Overwritten() }
 }
 
 // EndLoops forgets the loops that a panic has left. None may be running.

@@ -29,9 +29,10 @@ type watched struct {
 var lastTimeline atomic.Uint64
 
 func (w *watched) currentTimeline() uint64 {
-	if w.timeline.Load() == 0 {
-		w.timeline.CompareAndSwap(0, lastTimeline.Add(1)) //lockstep:ignore a timeline only says what need not be looked at again
+	if timeline := w.timeline.Load(); timeline != 0 {
+		return timeline
 	}
+	w.timeline.CompareAndSwap(0, lastTimeline.Add(1)) //lockstep:ignore a timeline only says what need not be looked at again
 	return w.timeline.Load()
 }
 

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/lockstep/lockstep/internal/world/paged"
 )
@@ -21,8 +22,11 @@ func (l *List[T]) Edit() *paged.Array[T] {
 	return &l.Items
 }
 
-// Overwritten is called before the list gets another's contents.
-func (l *List[T]) Overwritten() { l.watched.V.endTimeline() }
+// Overwriter returns what to call before a list gets another's contents. The
+// receiver may be nil.
+func (*List[T]) Overwriter() func(list unsafe.Pointer) {
+	return func(list unsafe.Pointer) { (*List[T])(list).watched.V.endTimeline() }
+}
 
 // Restore accepts any items.
 func (*List[T]) Restore(int) error { return nil }
@@ -54,8 +58,10 @@ func (q *Events[T]) AppendRecent(dst []T) []T {
 	return dst
 }
 
-// Overwritten is called before the queue gets another's contents.
-func (q *Events[T]) Overwritten() { q.Recent.V = 0 }
+// Overwriter is [List.Overwriter].
+func (*Events[T]) Overwriter() func(queue unsafe.Pointer) {
+	return func(queue unsafe.Pointer) { (*Events[T])(queue).Recent.V = 0 }
+}
 
 // End returns the number that the next event will get.
 func (q *Events[T]) End() uint64 { return q.First + uint64(q.Old.Len()) + uint64(q.New.Len()) }
