@@ -28,7 +28,6 @@ user_pref("network.connectivity-service.enabled", false);
 user_pref("datareporting.policy.dataSubmissionEnabled", false);
 user_pref("browser.preonboarding.enabled", false);
 user_pref("browser.aboutwelcome.enabled", false);
-user_pref("layout.frame_rate", 30);
 `
 
 // firefoxTouch says that its pointer is a finger.
@@ -59,6 +58,9 @@ func newFirefox(t *testing.T, s screen) *rig {
 	}
 	program, profile := needs.Program(t, "firefox-esr", "firefox-esr", "firefox"), t.TempDir()
 	preferences := firefoxPreferences
+	if *frameCost == 0 { // which is measured at the usual 60
+		preferences += `user_pref("layout.frame_rate", 30);`
+	}
 	if s.touch {
 		preferences += firefoxTouch
 	}

@@ -58,7 +58,7 @@ func play(p *page, c *connection, players []brawl.Profile) error {
 				if cam.rolling {
 					cam.stop()
 				} else {
-					err = togglePause(c, &room)
+					togglePause(c, &room)
 				}
 			case "rematch":
 				err = c.Rematch()
@@ -72,19 +72,13 @@ func play(p *page, c *connection, players []brawl.Profile) error {
 	}
 }
 
-func togglePause(c *connection, room *client.Roster) error {
+func togglePause(c *connection, room *client.Roster) {
 	switch room.Phase {
 	case client.InMatch:
 		c.Pause()
 	case client.InPause:
 		c.Resume()
-	default:
-		return nil
 	}
-	if room.Speed == 0 { // a pause begins and ends with a tick, and frozen training has none
-		return c.Step()
-	}
-	return nil
 }
 
 // meter counts frames by the time that their simulation took, in tenths of a millisecond.
