@@ -47,7 +47,6 @@ func (p *page) nextFrame(players int) ([]brawl.Input, []order) {
 	p.now, p.screen.Elapsed = now, min(now.Sub(p.now).Seconds(), 0.25)
 
 	playing := p.showing == "fight"
-	p.controls.SetPlaying(playing)
 	inputs, pressed := make([]brawl.Input, players), web.Buttons(0)
 	for i, s := range p.controls.Read(players) {
 		pressed |= s.Pressed
@@ -104,6 +103,7 @@ func (p *page) show(section string) {
 		return
 	}
 	p.showing = section
+	p.controls.SetPlaying(section == "fight")
 	web.Document.Get("body").Get("dataset").Set("screen", section)
 	web.Document.Get("activeElement").Call("blur")
 	if first := web.ByID(section).Call("querySelector", ".main:not([hidden])"); first.Truthy() {

@@ -5,11 +5,15 @@ import (
 	"encoding/binary"
 	"encoding/xml"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/lockstep/lockstep/examples/brawl"
+	"github.com/lockstep/lockstep/fixed"
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/rollback"
+	"github.com/lockstep/lockstep/sim/ecs"
 	"github.com/lockstep/lockstep/view"
 )
 
@@ -82,6 +86,44 @@ func TestOwnFighterIsLargeAndInSightOnAPhone(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesOfFightersWhoStandTogetherAreApart(t *testing.T) {
+	watch(t, 0, 1, func(shot Shot, _ []Cue) {
+		var s Scene
+		var p Picture
+		w, random := shot.World, rand.New(rand.NewPCG(1, 2))
+		shot.Places = nowhere{}
+		for range 200 {
+			for slot := range w.Fighters {
+				w.Fighters[slot].Position = fixed.Vector2{X: fixed.Ratio(random.Int64N(30), 100), Y: fixed.Ratio(random.Int64N(150), 100)}
+				shot.Mine[slot] = random.IntN(3) == 0
+			}
+			screen := phones[random.IntN(len(phones))]
+			screen.Elapsed = 10 // all that glides has arrived
+			s.Draw(&p, shot, screen)
+			var rows []float32
+			for m := range slices.Chunk(floats(p.Marks), 11) {
+				if height, y := m[8], m[10]; m[0] == written {
+					if slices.ContainsFunc(rows, func(row float32) bool { return max(row-y, y-row) < height }) {
+						t.Fatalf("a name of %v pixels is at %v, and others are at %v", height, y, rows)
+					}
+					rows = append(rows, y)
+				}
+			}
+			if len(rows) != brawl.Seats {
+				t.Fatalf("%d names", len(rows))
+			}
+		}
+		if n := testing.AllocsPerRun(10, func() { p.Marks = p.Marks[:0]; s.drawTags(&p, shot) }); n > 0 {
+			t.Errorf("the tags make %v allocations", n)
+		}
+	})
+}
+
+// nowhere leaves each fighter at its Position.
+type nowhere struct{}
+
+func (nowhere) Global(ecs.Entity) (view.Matrix3, bool) { return view.Matrix3{}, false }
 
 func TestCancelledSparkLeavesNoMark(t *testing.T) {
 	watch(t, 0, 1, func(shot Shot, _ []Cue) {

@@ -41,6 +41,7 @@ type figure struct {
 	lean         float64
 	flip         float64 // the part of a somersault that is still to turn
 	trail        []vec
+	tagLift      float64 // in pixels, to clear other tags
 }
 
 func (g *figure) follow(f *brawl.Fighter, places Places, dt float64) {

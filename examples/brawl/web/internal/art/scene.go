@@ -1,8 +1,6 @@
 package art
 
 import (
-	"math"
-
 	"github.com/lockstep/lockstep/examples/brawl"
 	"github.com/lockstep/lockstep/sim/ecs"
 	"github.com/lockstep/lockstep/view"
@@ -68,10 +66,8 @@ func (s *Scene) Draw(p *Picture, shot Shot, screen Screen) {
 	s.drawSparks(p)
 
 	p.lens = view.Matrix3{X: xy(1, 0), Y: xy(0, -1)} // pixels, with y up as everywhere here
-	for slot := range s.figures {
-		if f := &w.Fighters[slot]; f.OnStage() && shot.Tags {
-			s.drawTag(p, f, s.figures[slot].at, shot.Mine[slot])
-		}
+	if shot.Tags {
+		s.drawTags(p, shot)
 	}
 	if shot.Party {
 		drawConfetti(p, screen.Size, s.camera.clock)
@@ -88,35 +84,4 @@ func (s *Scene) subjects(shot Shot) (all []subject) {
 		}
 	}
 	return all
-}
-
-// drawTag puts a name over a fighter, or shows at the screen's edge where it is.
-func (s *Scene) drawTag(p *Picture, f *brawl.Fighter, place vec, mine bool) {
-	const radius = 17
-	c, colour := &s.camera, colourOf(f)
-	on := c.lens(1).TransformPoint(place)
-	if on.X < 0 || on.X > c.screen.Size.X || on.Y < 0 || on.Y > c.screen.Size.Y {
-		edge := xy(clamp(on.X, 2*radius, c.screen.Size.X-2*radius), -clamp(on.Y, c.screen.From.Y+2*radius, c.screen.To.Y-2*radius))
-		p.solid("M.6 .7L1.6 0L.6-.7Z", cream, 0.12, at(edge, math.Atan2(-on.Y-edge.Y, on.X-edge.X), radius))
-		p.solid(disc, cream, 0.12, at(edge, 0, radius))
-		drawBody(p, f, pose{}, at(add(edge, xy(0, -0.8), radius), 0, 1.1*radius))
-		return
-	}
-	size := clamp(c.zoom/4, 11, 17)
-	top := xy(on.X, 1.15*c.zoom-on.Y)
-	if mine {
-		p.solid("M0 0L.5 .6H-.5Z", cream, 0.14, at(top, 0, size))
-		top.Y += 0.7 * size
-	}
-	p.write(Name(f), colour.mix(white, 0.45), add(top, xy(0, 0.6), size), size)
-}
-
-// Name returns what a fighter is called.
-func Name(f *brawl.Fighter) string {
-	if name := f.Name.String(); name != "" {
-		return name
-	} else if f.Bot {
-		return "Bot"
-	}
-	return "Player"
 }
