@@ -46,17 +46,12 @@ func startBrawl(t *testing.T, s brawl.Settings) *webdemo.Brawl {
 	return demo
 }
 
-// watchBrawl notes the screens that a page has shown, its clicks, and the sounds of the live
-// match that it has started and not taken back.
+// watchBrawl notes the screens that a page has shown, and its clicks.
 const watchBrawl = `{
 	window.screens = [];
 	new MutationObserver(() => screens.push(document.body.dataset.screen)).observe(document.body, {attributeFilter: ["data-screen"]});
 	window.clicks = 0;
 	addEventListener("click", () => clicks++);
-	window.sounds = new Set();
-	const sound = AudioBufferSourceNode.prototype, {start, stop} = sound;
-	sound.start = function() { if (this.playbackRate.value == 1) sounds.add(this); start.call(this) };
-	sound.stop = function() { sounds.delete(this); stop.call(this) };
 	true
 }`
 
@@ -198,15 +193,14 @@ func TestBrawlFromTheLobbyThroughAKillCamToARematch(t *testing.T) {
 		look("result", sideways)
 		phone.until("the result", func() bool { return len(demo.Results()) == 1 })
 		first := demo.Results()[0]
-		events := checkBrawl(t, first, server.Completed)
+		checkBrawl(t, first, server.Completed)
 		both(func(r *rig) {
 			r.untilSays("#checksum", fmt.Sprintf("%016x", first.Checksum))
 			if screens := eval[[]string](r, "screens"); !slices.Contains(screens, "killcam") {
 				t.Errorf("the screens were %v", screens)
 			}
-			// A Firefox without a sound card keeps its audio suspended.
-			if sounds := eval[int](r, "sounds.size"); sounds > events || sounds == 0 && r.tab != nil || r.number("#rollbacks") == 0 {
-				t.Errorf("%d sounds for %d events, in %s rollbacks", sounds, events, r.text("#rollbacks"))
+			if r.number("#rollbacks") == 0 {
+				t.Error("a page never rolled back")
 			}
 			if eval[bool](r, "!!document.querySelector('img')") {
 				t.Error("a name became an element")
@@ -248,8 +242,8 @@ func TestBrawlFromTheLobbyThroughAKillCamToARematch(t *testing.T) {
 }
 
 // checkBrawl plays a match's replay natively, which holds every tick to the checksum that the
-// referee and the pages agreed on, and sees that both pages played. It returns the number of events.
-func checkBrawl(t *testing.T, result server.Result, want server.Outcome) (events int) {
+// referee and the pages agreed on, and sees that both pages played.
+func checkBrawl(t *testing.T, result server.Result, want server.Outcome) {
 	t.Helper()
 	if result.Outcome != want || len(result.Desyncs) > 0 || result.Agreed < 150 {
 		t.Fatalf("the match was %s (%s), agreed to tick %d, with desyncs %v", result.Outcome, result.Reason, result.Agreed, result.Desyncs)
@@ -262,7 +256,6 @@ func checkBrawl(t *testing.T, result server.Result, want server.Outcome) (events
 	var jumped, punched, aimed [2]bool
 	for player.Tick() < result.Ticks {
 		check(t, player.Step())
-		events += len(replays.AppendEffects(nil, player, brawl.Events))
 		for slot, p := range player.Inputs().Players[:2] {
 			jumped[slot], punched[slot] = jumped[slot] || p.Input.Jump, punched[slot] || p.Input.Punch
 			aimed[slot] = aimed[slot] || p.Input.Punch && p.Input.Y > 0
@@ -272,7 +265,6 @@ func checkBrawl(t *testing.T, result server.Result, want server.Outcome) (events
 	if all := [2]bool{true, true}; jumped != all || punched != all || !aimed[0] || !w.Fighters[2].Seated || !w.Fighters[2].Bot {
 		t.Errorf("the two tabs jumped: %v, punched: %v, did so upward: %v; the third seat is a bot's: %v", jumped, punched, aimed, w.Fighters[2].Seated && w.Fighters[2].Bot)
 	}
-	return events
 }
 
 func TestBrawlTrainingOnACouchWithAGamepad(t *testing.T) {

@@ -10,6 +10,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strconv"
 	"syscall/js"
@@ -24,29 +25,42 @@ type (
 	frame      = client.Frame[brawl.World]
 )
 
+// party is who plays at this screen. It outlasts a reload.
+type party struct {
+	Players []brawl.Profile
+	SeatKey string // of the seats to take back, if there are any
+}
+
 func main() {
-	p := newPage()
+	p, here := newPage(), party{Players: []brawl.Profile{newcomer()}}
+	_ = json.Unmarshal([]byte(js.Global().Call("storedParty").String()), &here) // a new tab has none
 	var c *connection
-	// Without a goodbye the server would hold the seat of a tab that was closed.
 	web.Listen(js.Global(), "pagehide", func(js.Value) {
-		if c != nil {
-			go c.Close()
+		if c != nil && c.Roster().Phase == client.Ended {
+			go c.Close() // no key works now, and the room need not wait for this tab
+		} else if c != nil {
+			here.SeatKey = c.SeatKey()
+			go c.Suspend()
 		}
+		text, _ := json.Marshal(here)
+		js.Global().Call("storeParty", string(text))
 	})
-	for players := []brawl.Profile{newcomer()}; ; {
-		c, players = title(p, players)
-		err := play(p, c, players)
+	for {
+		c = title(p, &here)
+		err := play(p, c, here.Players)
 		go c.Close()
 		c = nil
 		if e, ok := errors.AsType[*client.Error](err); ok && e.Code == client.Shutdown {
 			err = errors.New("the server was stopped")
+		} else if errors.Is(err, client.ErrClosed) { // the browser kept the page for its Back button
+			continue
 		}
 		p.complain(err)
 	}
 }
 
-// title shows the first screen until there is a client for so many players.
-func title(p *page, players []brawl.Profile) (*connection, []brawl.Profile) {
+// title shows the first screen until there is a client for the party.
+func title(p *page, here *party) *connection {
 	type answer struct {
 		client *connection
 		err    error
@@ -54,40 +68,45 @@ func title(p *page, players []brawl.Profile) (*connection, []brawl.Profile) {
 	var opening chan answer // nil unless a client is on its way
 	_, offline := web.Query("offline")
 	for {
-		_, orders := p.nextFrame(len(players))
+		_, orders := p.nextFrame(len(here.Players))
 		select {
 		case a := <-opening:
-			opening = nil
-			p.complain(a.err)
+			if here.SeatKey == "" { // seats that are gone, or another tab's, are no news
+				p.complain(a.err)
+			}
+			opening, here.SeatKey = nil, ""
 			if a.err == nil {
-				return a.client, players
+				return a.client
 			}
 		default:
+		}
+		if here.SeatKey != "" {
+			orders = []order{{verb: "online"}}
 		}
 		for _, o := range orders {
 			switch {
 			case opening != nil:
-			case o.verb == "couch" && len(players) == brawl.Seats:
-				players = players[:1]
+			case o.verb == "couch" && len(here.Players) == brawl.Seats:
+				here.Players = here.Players[:1]
 			case o.verb == "couch":
-				players = append(players, newcomer())
+				here.Players = append(here.Players, newcomer())
 			case o.verb == "online" || o.verb == "offline" || o.verb == "training":
 				opening = make(chan answer, 1)
 				go func() { // Dial waits for the server, and the frames must go on
-					c, err := open(o.verb, players)
+					c, err := open(o.verb, here)
 					opening <- answer{c, err}
 				}()
 			}
 		}
-		p.showTitle(len(players), offline, opening != nil)
+		p.showTitle(len(here.Players), offline, opening != nil)
 		p.backdrop.show(p, 0)
 	}
 }
 
 // open returns a client in a lobby. Nothing after it needs to know whether there is a server.
-func open(mode string, players []brawl.Profile) (*connection, error) {
+func open(mode string, here *party) (*connection, error) {
 	cfg := client.Config{Lobby: true, Slots: brawl.Seats}
-	for _, profile := range players {
+	for _, profile := range here.Players {
 		cfg.Profiles = append(cfg.Profiles, profile.String())
 	}
 	switch mode {
@@ -104,7 +123,7 @@ func open(mode string, players []brawl.Profile) (*connection, error) {
 			return nil, errors.New(problem.String())
 		}
 		// Two ticks of delay are hardly felt, and make every rollback that much shallower.
-		cfg.Players, cfg.Delay = 1, 2
+		cfg.Players, cfg.Delay, cfg.SeatKey = 1, 2, here.SeatKey
 		return client.Dial(context.Background(), found.Get("url").String(), brawl.Game, cfg)
 	}
 	return client.Local(brawl.Game, cfg)

@@ -15,12 +15,23 @@ async function findServer(done) {
   }
 }
 
+// The party lasts as long as the tab. Where a browser refuses storage, a reload makes a new one.
+function storedParty() {
+  try { return sessionStorage.getItem("brawl party") ?? ""; } catch { return ""; }
+}
+
+function storeParty(text) {
+  try { sessionStorage.setItem("brawl party", text); } catch {}
+}
+
 async function start() {
   for (const template of document.querySelectorAll("template")) { // once for each seat
     template.outerHTML = [0, 1, 2, 3].map((seat) => template.innerHTML.replaceAll("#", seat)).join("");
   }
   const go = new Go();
-  const { instance } = await WebAssembly.instantiateStreaming(load("brawl.wasm"), go.importObject);
+  const { instance, module } = await WebAssembly.instantiateStreaming(load("brawl.wasm"), go.importObject);
+  // A module cannot read itself, so replays and desync reports know the build by this.
+  go.env.LOCKSTEP_BUILD = new TextDecoder().decode(WebAssembly.Module.customSections(module, "go:buildid")[0]);
   await go.run(instance);
   throw new Error("it has crashed, and the browser's console has the details");
 }
