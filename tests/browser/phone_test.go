@@ -25,6 +25,7 @@ const misfits = `(() => {
 	for (const control of all("#touch div, nav button"))
 		for (const e of all("#field, #status, nav button"))
 			if (e != control && !apart(box(control), box(e))) found.push(name(control) + " covers " + name(e));
+	if (all("#network").length && !rtt.textContent.trim()) found.push("an empty panel shows");
 	if (box(field).width < Math.min(screen.width, screen.height * 16 / 9) * .75) found.push("the field is small");
 	if (document.documentElement.scrollWidth > screen.width) found.push("the page scrolls sideways");
 	return found;
