@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/lockstep/lockstep/net/client"
+	"github.com/lockstep/lockstep/rollback"
 	"github.com/lockstep/lockstep/sim"
 )
 
@@ -46,6 +47,7 @@ func (b *bot) play(ctx context.Context, c *client.Client[world, input], tickRate
 	defer frames.Stop()
 	var in input
 	clock := arrivals{tickRate: tickRate, late: late}
+	c.Watch(rollback.OnConfirmed(clock.note))
 	for ctx.Err() == nil {
 		<-frames.C
 		if rand.N(ticksPerChange) == 0 {

@@ -2,8 +2,12 @@ package load
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/lockstep/lockstep/rollback"
+	"github.com/lockstep/lockstep/sim"
 )
 
 // arrivals turns one bot's view of the confirmed ticks into their lateness. The
@@ -12,9 +16,19 @@ type arrivals struct {
 	tickRate int
 	late     *histogram
 
+	// repeats has, by tick, whether no input changed. The server may withhold such a
+	// tick on purpose, so it does not count.
+	repeats [256]bool
+	players []sim.Player[input] // of the last tick
+
 	confirmed int64
 	looked    time.Time // the previous observation
 	start     time.Time // when tick 0 would have arrived, going by the fastest
+}
+
+func (a *arrivals) note(c rollback.Confirmation[world, input]) {
+	a.repeats[uint8(c.Tick.Number)] = slices.Equal(a.players, c.Tick.Players)
+	a.players = append(a.players[:0], c.Tick.Players...)
 }
 
 func (a *arrivals) observe(now time.Time, confirmed int64, heard time.Time) {
@@ -25,10 +39,15 @@ func (a *arrivals) observe(now time.Time, confirmed int64, heard time.Time) {
 		}
 		// Of the ticks before the newest it is only known that they had not
 		// arrived at the previous observation.
-		for tick := a.confirmed + 1; tick < confirmed; tick++ {
-			a.late.add(a.looked.Sub(a.start.Add(offset(tick))))
+		for tick := a.confirmed + 1; tick <= confirmed; tick++ {
+			came := a.looked
+			if tick == confirmed {
+				came = heard
+			}
+			if !a.repeats[uint8(tick)] {
+				a.late.add(came.Sub(a.start.Add(offset(tick))))
+			}
 		}
-		a.late.add(heard.Sub(a.start.Add(offset(confirmed))))
 		a.confirmed = confirmed
 	}
 	a.looked = now

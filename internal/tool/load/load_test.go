@@ -8,6 +8,8 @@ import (
 
 	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/net/server"
+	"github.com/lockstep/lockstep/rollback"
+	"github.com/lockstep/lockstep/sim"
 )
 
 func listen(t *testing.T, c server.Config) string {
@@ -49,5 +51,20 @@ func TestLatenessShowsAHitch(t *testing.T) {
 	}
 	if median, p99, worst := late.quantile(0.5), late.quantile(0.99), late.quantile(1); median != 0 || p99 != 22 || worst != 32 {
 		t.Errorf("got %v, %v and %v ms, want 0, 22 and 32", median, p99, worst)
+	}
+}
+
+func TestLatenessLeavesOutTicksThatMayBeWithheld(t *testing.T) {
+	var late histogram
+	a := arrivals{tickRate: 100, late: &late, players: make([]sim.Player[input], 1)}
+	at := func(ms int64) time.Time { return time.UnixMilli(1e6 + ms) }
+	// Every fifth tick has a new input, and brings the four before it.
+	for tick := int64(1); tick <= 100; tick++ {
+		players := []sim.Player[input]{{Input: input{uint32(tick / 5)}}}
+		a.note(rollback.Confirmation[world, input]{Tick: &sim.Tick[input]{Number: tick, Players: players}})
+		a.observe(at(10*tick+7), tick/5*5, at(10*(tick/5*5)+5))
+	}
+	if worst := late.quantile(1); worst != 0 || late.counts[0].Load() != 20 {
+		t.Errorf("%d ticks were on time, want 20, and the worst was %v ms late", late.counts[0].Load(), worst)
 	}
 }

@@ -292,6 +292,6 @@ func (p *Peer[W, I]) sendDatagram() {
 	p.hints.send(u, &p.stream)
 	if u.due(l, &p.sync, &p.stream) {
 		running := p.updated && l.awake-p.updatedAt < idle && p.parting == staying && p.prepared()
-		u.send(l, &p.sync, &p.stream, running)
+		u.send(l, &p.sync, &p.stream, running, p.pacer.patient() && (p.config.Spectate || p.game.Predict == nil))
 	}
 }

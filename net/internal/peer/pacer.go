@@ -76,7 +76,32 @@ func (c *pacer) margin() wire.Position {
 
 // usualLead returns how far the input clock is ahead of a tick that comes on time.
 func (c *pacer) usualLead() wire.Position {
-	return c.sync.ticks(c.sync.roundTrip) + c.margin()
+	lead := c.sync.ticks(c.sync.roundTrip) + c.margin()
+	if c.config.Spectate {
+		lead += c.batch()
+	}
+	return lead
+}
+
+// batch returns by how much the room may hold a tick back, if this client says that it
+// is patient. That is 0 where it would lengthen a player's delay, or outlast a spectator's.
+func (c *pacer) batch() wire.Position {
+	config := c.config
+	adapts := config.MaxDelay > config.Delay
+	if !c.welcome.Features.Has(wire.Batches) || adapts || config.Lockstep && (!config.Spectate || config.Delay > 0) {
+		return 0
+	}
+	return c.sync.speed.Of(wire.At(wire.Batch(c.sync.rate) - 1))
+}
+
+// patient reports whether ticks may come in batches. A few lost batches in a row would
+// look like an outage, so that takes a clean link. A player also needs room to predict.
+func (c *pacer) patient() bool {
+	s, batch := c.sync, c.batch()
+	if batch == 0 || !c.running || s.held || !s.synced() || s.lossUp+s.lossDown > whole/200 {
+		return false
+	}
+	return c.config.Spectate || max(c.lead, c.usualLead())+batch <= wire.At(int64(c.config.Window))/2
 }
 
 // noteLead is called as ticks are confirmed, with the oldest of them.

@@ -53,8 +53,8 @@ func (u *uplink) due(l *line, sync *clockSync, s *stream) bool {
 }
 
 // send sends a datagram. running says that the game is calling Update.
-func (u *uplink) send(l *line, sync *clockSync, s *stream, running bool) {
-	up := wire.Up{Match: u.match, Seq: sync.nextSeq(l.now), Ack: s.tick.Number, Missing: s.findGap(), Active: running && sync.synced()}
+func (u *uplink) send(l *line, sync *clockSync, s *stream, running, patient bool) {
+	up := wire.Up{Match: u.match, Seq: sync.nextSeq(l.now), Ack: s.tick.Number, Missing: s.findGap(), Active: running && sync.synced(), Patient: patient}
 	u.buf = up.Append(u.buf[:0])
 	switch oldest, size := u.wanted(s), s.shape.InputSize; {
 	case oldest > u.newest || len(u.inputs) == 0:

@@ -30,6 +30,7 @@ const (
 //   - While it is flowing, every tick after ack is in the log, and is sent again and
 //     again until it is acknowledged, or once on a stream.
 //   - It sends at most one datagram a beat, and at least one a heartbeat or two beats.
+//   - A tick that a player could have mispredicted is never withheld.
 type downlink struct {
 	link  wire.Link
 	log   *tickLog
@@ -43,6 +44,7 @@ type downlink struct {
 	// What the client's datagrams have said.
 	ready        bool // one has come, so it has the welcome
 	active       bool
+	patient      bool
 	ack, missing int64
 	seq          uint16
 	seqAt        time.Duration // on the driver's clock, for the echo
@@ -51,15 +53,16 @@ type downlink struct {
 	movedAt      time.Duration // when it last got further, or had all that it may see
 
 	// What it has been sent.
-	outSeq     uint16
-	sentAt     time.Duration
-	sentBeat   int64
-	sentTick   int64
-	unanswered bool
-	horizon    int64 // the newest tick that it may see
-	streamed   int64 // the ticks up to here went by stream
-	suspect    int64 // the ticks up to here were sent into a silence
-	resendAt   int64 // the next tick of its gap to repeat
+	outSeq           uint16
+	sentAt           time.Duration
+	sentBeat         int64
+	sentTick         int64
+	unanswered       bool
+	dueBeat, dueTick int64 // of the last datagram that was sent or withheld
+	horizon          int64 // the newest tick that it may see
+	streamed         int64 // the ticks up to here went by stream
+	suspect          int64 // the ticks up to here were sent into a silence
+	resendAt         int64 // the next tick of its gap to repeat
 }
 
 func newDownlink(link wire.Link, log *tickLog, time *schedule, delay int64) downlink {
@@ -68,7 +71,7 @@ func newDownlink(link wire.Link, log *tickLog, time *schedule, delay int64) down
 
 // restart makes the ticks follow one that the client has.
 func (d *downlink) restart(tick int64) {
-	d.flowing, d.ack, d.missing, d.streamed, d.sentTick = true, tick, tick, tick, tick
+	d.flowing, d.ack, d.missing, d.streamed, d.sentTick, d.dueTick = true, tick, tick, tick, tick, tick
 	d.movedAt = d.time.awake
 }
 
@@ -106,7 +109,7 @@ func (d *downlink) hear(at time.Duration, up *wire.Up) {
 	if d.ready && !wire.Newer(up.Seq, d.seq) {
 		return
 	}
-	d.ready, d.active, d.seq, d.seqAt, d.unanswered = true, up.Active, up.Seq, at, true
+	d.ready, d.active, d.patient, d.seq, d.seqAt, d.unanswered = true, up.Active, up.Patient, up.Seq, at, true
 	// An acknowledgement out of range counts from a snapshot whose load is yet to be reported.
 	if d.flowing && up.Ack >= d.ack && up.Ack <= d.horizon {
 		if up.Ack > d.ack || up.Ack == d.horizon {
@@ -139,7 +142,23 @@ func (d *downlink) due(still bool) bool {
 	}
 	// The tick of this beat may be a moment late. The beat's one datagram waits for it,
 	// unless the last beat had none either.
-	return d.horizon > d.sentTick || d.sentBeat < beat-1
+	return d.horizon > d.dueTick || d.dueBeat < beat-1
+}
+
+// withhold leaves a datagram that is due to the next batch, if the client will not miss it.
+func (d *downlink) withhold(watches bool) bool {
+	s := d.time
+	full := s.beat()-d.sentBeat >= wire.Batch(s.rate)
+	if !d.patient || full || !d.flowing || d.missing > d.ack || s.speedAt >= d.sentAt {
+		return false
+	}
+	for tick := d.horizon; tick > d.sentTick && !watches; tick-- {
+		if !d.log.repeats(tick) {
+			return false
+		}
+	}
+	d.dueBeat, d.dueTick = s.beat(), d.horizon
+	return true
 }
 
 // send completes the head of a datagram, and sends it with the ticks that fit.
@@ -173,6 +192,7 @@ func (d *downlink) send(head wire.Down) {
 	d.buf = d.log.appendRecords(d.buf, head.Resend, resendEnd)
 	d.link.Datagram(d.buf)
 	d.sentAt, d.sentBeat, d.sentTick, d.unanswered = s.now, s.beat(), newest, false
+	d.dueBeat, d.dueTick = d.sentBeat, d.sentTick
 }
 
 // fresh returns how many of the newest ticks go in a datagram: those that were

@@ -73,6 +73,11 @@ func (l *tickLog) seal(e *entry, by int) {
 // size returns the bytes of a tick's record.
 func (l *tickLog) size(tick int64) int { return len(l.At(tick).record) }
 
+// repeats reports that a tick is the one before it over again, with nobody's input replaced.
+func (l *tickLog) repeats(tick int64) bool {
+	return l.Has(tick) && l.size(tick) == 1 && l.At(tick).tick.Replaced == 0
+}
+
 // appendRecords appends those of the ticks from first up to, but not including, end.
 func (l *tickLog) appendRecords(dst []byte, first, end int64) []byte {
 	for tick := first; tick < end; tick++ {

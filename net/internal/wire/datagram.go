@@ -26,13 +26,18 @@ type Up struct {
 	Match   uint8 // see [MatchBits]
 	Seq     uint16
 	Active  bool  // the game is running, and knows the room's clock
+	Patient bool  // ticks may come in batches, as far as they hold no news for a player
 	Ack     int64 // the newest tick that the client has, with all before it
 	Missing int64 // the newest tick that it knows it lacks; at most Ack if none
 }
 
+// Batch returns the most beats from one datagram to the next for a patient client.
+func Batch(rate int) int64 { return max(Span(50*time.Millisecond, rate).Floor(), 1) }
+
 const (
 	upActive = 1 << iota
 	upMissing
+	upPatient
 	upFlags = 1<<iota - 1
 
 	maxUpHead = 10
@@ -40,7 +45,7 @@ const (
 
 // Append appends the head.
 func (u *Up) Append(dst []byte) []byte {
-	dst = append(dst, flag(u.Active, upActive)|flag(u.Missing > u.Ack, upMissing)|u.Match<<matchShift)
+	dst = append(dst, flag(u.Active, upActive)|flag(u.Missing > u.Ack, upMissing)|flag(u.Patient, upPatient)|u.Match<<matchShift)
 	dst = binary.BigEndian.AppendUint16(dst, u.Seq)
 	dst = binary.BigEndian.AppendUint16(dst, uint16(u.Ack))
 	if u.Missing > u.Ack {
@@ -53,7 +58,7 @@ func (u *Up) Append(dst []byte) []byte {
 func (u *Up) Parse(b []byte, near int64) (inputs []byte, ok bool) {
 	c := cursor{rest: b}
 	flags := c.byte()
-	*u = Up{Match: flags >> matchShift, Seq: c.uint16(), Active: flags&upActive != 0, Ack: c.tick(near)}
+	*u = Up{Match: flags >> matchShift, Seq: c.uint16(), Active: flags&upActive != 0, Patient: flags&upPatient != 0, Ack: c.tick(near)}
 	u.Missing = u.Ack
 	if flags&upMissing != 0 {
 		u.Missing += c.distance()

@@ -28,11 +28,12 @@ const (
 	Direct                         // the client wants to be introduced to other players, and can reach them
 	Moves                          // the match can move to another server
 	SeatKeys                       // a new program can take over the seats of a secret
+	Batches                        // a client can say that it is patient
 
 	AllFeatures Features = 1<<iota - 1
 )
 
-var featureNames = []string{"answers", "rosters", "lobby", "profiles", "maps", "messages", "couch", "results", "rematch", "pace", "saves", "direct", "move", "seat key"}
+var featureNames = []string{"answers", "rosters", "lobby", "profiles", "maps", "messages", "couch", "results", "rematch", "pace", "saves", "direct", "move", "seat key", "batches"}
 
 const maxFeatures, maxFeatureName = 256, 64
 
