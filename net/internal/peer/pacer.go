@@ -95,13 +95,18 @@ func (c *pacer) batch() wire.Position {
 }
 
 // patient reports whether ticks may come in batches. A few lost batches in a row would
-// look like an outage, so that takes a clean link. A player also needs room to predict.
+// look like an outage, so that takes a clean link. The input clock also needs room to run
+// on meanwhile, and a player room to predict.
 func (c *pacer) patient() bool {
 	s, batch := c.sync, c.batch()
 	if batch == 0 || !c.running || s.held || !s.synced() || s.lossUp+s.lossDown > whole/200 {
 		return false
 	}
-	return c.config.Spectate || max(c.lead, c.usualLead())+batch <= wire.At(int64(c.config.Window))/2
+	reach := c.welcome.MaxAhead
+	if !c.config.Spectate {
+		reach = min(reach, c.config.Window)
+	}
+	return max(c.lead, c.usualLead())+batch <= wire.At(int64(reach))/2
 }
 
 // noteLead is called as ticks are confirmed, with the oldest of them.

@@ -152,12 +152,19 @@ func (d *downlink) withhold(watches bool) bool {
 	if !d.patient || full || !d.flowing || d.missing > d.ack || s.speedAt >= d.sentAt {
 		return false
 	}
-	for tick := d.horizon; tick > d.sentTick && !watches; tick-- {
-		if !d.log.repeats(tick) {
+	size := 0
+	for tick := d.horizon; tick > d.sentTick; tick-- {
+		if !d.log.Has(tick) || !watches && !d.log.repeats(tick) {
 			return false
 		}
+		if size += d.log.size(tick); size > maxRecords/3 {
+			return false // the batch must still fit a datagram if the next beat brings twice as much
+		}
 	}
-	d.dueBeat, d.dueTick = s.beat(), d.horizon
+	d.dueBeat = s.beat()
+	if !watches { // a spectator's ticks stay due, so that a full batch does not wait for a late one
+		d.dueTick = d.horizon
+	}
 	return true
 }
 

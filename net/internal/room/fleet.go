@@ -75,6 +75,14 @@ func (r *Room) moves(m *machine) bool {
 	return r.config.Fleet != nil && m.features.Has(wire.Moves) && !m.looks
 }
 
+// mustKeepAhead reports whether a machine is a player's that needs each tick as soon as a spectator
+// may get it. A successor has only the players' ticks, and a spectator with more must be repaired.
+func (r *Room) mustKeepAhead(m *machine) bool {
+	return r.moves(m) && !m.watches && r.roster.findMachine(func(o *machine) bool {
+		return o.watches && o.conn != nil && r.moves(o) && o.delay <= wire.Batch(r.rate)
+	}) != nil
+}
+
 func (r *Room) termFor(m *machine) wire.Term {
 	if t := &r.term; r.moves(m) {
 		return wire.Term{Match: t.id, Number: t.promise.Term, Promise: t.stamp.SealPromise(t.promise)}

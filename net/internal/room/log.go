@@ -75,7 +75,7 @@ func (l *tickLog) size(tick int64) int { return len(l.At(tick).record) }
 
 // repeats reports that a tick is the one before it over again, with nobody's input replaced.
 func (l *tickLog) repeats(tick int64) bool {
-	return l.Has(tick) && l.size(tick) == 1 && l.At(tick).tick.Replaced == 0
+	return l.size(tick) == 1 && l.At(tick).tick.Replaced == 0
 }
 
 // appendRecords appends those of the ticks from first up to, but not including, end.

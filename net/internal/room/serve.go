@@ -85,7 +85,7 @@ func (r *Room) sendTicks(c *Conn) {
 	}
 	newest := d.look()
 	r.sendCommands(c)
-	if still := r.held() || r.phase >= wire.Settling; !d.due(still) || !still && d.withhold(m.watches) {
+	if still := r.held() || r.phase >= wire.Settling; !d.due(still) || !still && !r.mustKeepAhead(m) && d.withhold(m.watches) {
 		return
 	}
 	head := wire.Down{Match: wire.MatchBits(r.match), Held: r.held(), InputAck: newest, Agreed: r.releasable(m)}
