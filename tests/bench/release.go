@@ -12,12 +12,13 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/lockstep/lockstep/internal/tool/history"
 )
 
-// baseCommit is the release against which speed is measured.
-const baseCommit = "6387b50"
+const baseCommit = history.Baseline
 
-// sharedFiles are compiled against that commit too, so both builds run the same cases.
+// sharedFiles are compiled against baseCommit too, so both builds run the same cases.
 // They may use only its API. sharedCases matches what they register.
 var (
 	sharedFiles = []string{"case.go", "timer.go", "cpu_unix.go", "cpu_other.go", "scene.go", "fixed.go", "ecs.go", "transform.go", "state.go", "rollback.go"}
@@ -56,15 +57,9 @@ func buildBoth(ctx context.Context, wasm bool) (_ *builds, err error) {
 func (b *builds) remove() { os.RemoveAll(b.dir) }
 
 func (b *builds) build(ctx context.Context) error {
-	root, err := output(ctx, "git", "rev-parse", "--show-toplevel")
-	if err != nil {
-		return err
-	}
 	old := filepath.Join(b.dir, "old")
-	if _, err := output(ctx, "git", "clone", "--quiet", "--shared", "--no-checkout", root, old); err != nil {
-		return err
-	}
-	if _, err := output(ctx, "git", "-C", old, "checkout", "--quiet", baseCommit); err != nil {
+	root, err := history.Checkout(ctx, baseCommit, old)
+	if err != nil {
 		return err
 	}
 	sources := [2]string{filepath.Join(root, "tests", "bench"), filepath.Join(old, "tests", "bench")}
@@ -80,11 +75,11 @@ func (b *builds) build(ctx context.Context) error {
 	}
 	var runner []string
 	if b.wasm {
-		goroot, err := output(ctx, "go", "env", "GOROOT")
+		goroot, err := history.Output(ctx, ".", "go", "env", "GOROOT")
 		if err != nil {
 			return err
 		}
-		runner = []string{"node", filepath.Join(goroot, "lib", "wasm", "wasm_exec_node.js")}
+		runner = []string{"node", filepath.Join(strings.TrimSpace(goroot), "lib", "wasm", "wasm_exec_node.js")}
 	}
 	for i, source := range sources {
 		program := filepath.Join(b.dir, fmt.Sprintf("bench%d.exe", i))
@@ -100,21 +95,10 @@ func (b *builds) build(ctx context.Context) error {
 	return nil
 }
 
-func output(ctx context.Context, command ...string) (string, error) {
-	var stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
-	cmd.Stderr = &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		return "", fmt.Errorf("%s: %w: %s", command[0], err, &stderr)
-	}
-	return strings.TrimSpace(string(out)), nil
-}
-
 // run has one build measure one case or figure.
 func (b *builds) run(ctx context.Context, side int, name string, t Timer) (r report, err error) {
-	out, err := output(ctx, append(b.commands[side],
-		"--json", "--filter", "^"+regexp.QuoteMeta(name)+"$", "--rounds", strconv.Itoa(t.Rounds), "--round-time", t.Round.String())...)
+	command := append(b.commands[side], "--json", "--filter", "^"+regexp.QuoteMeta(name)+"$", "--rounds", strconv.Itoa(t.Rounds), "--round-time", t.Round.String())
+	out, err := history.Output(ctx, ".", command[0], command[1:]...)
 	if err == nil {
 		err = json.Unmarshal([]byte(out), &r)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/lockstep/lockstep/internal/tool/cli"
+	"github.com/lockstep/lockstep/internal/tool/history"
 	"github.com/lockstep/lockstep/internal/tool/load"
 )
 
@@ -73,7 +74,7 @@ func main() {
 	cmd.Flags().IntVar(&c.Rooms, "rooms", 50, "number of rooms")
 	cmd.Flags().IntVar(&c.Players, "players", 4, "players in each room")
 	cmd.Flags().DurationVar(&c.Duration, "duration", time.Minute, "length of the matches, and of the relay's run")
-	cmd.Flags().BoolVar(&release, "release", false, "compare with commit "+releaseCommit+", built from the repository's history, instead of the relay")
+	cmd.Flags().BoolVar(&release, "release", false, "compare with commit "+history.Baseline+", built from the repository's history, instead of the relay")
 	cmd.Flags().IntVar(&rounds, "rounds", 3, "with --release, how often each server is run with each build's bots")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print one JSON object")
 	cli.Main(cmd)

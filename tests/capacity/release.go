@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,10 +12,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/lockstep/lockstep/internal/tool/history"
 	"github.com/lockstep/lockstep/internal/tool/load"
 )
-
-const releaseCommit = "6387b50"
 
 // The builds. Each has a folder of that name for its commands.
 const released, today = "released", "today"
@@ -83,35 +81,17 @@ func compareWithRelease(ctx context.Context, c load.Config, rounds int) (r relea
 
 // install builds the server and the bots of the release, and of the working tree.
 func install(ctx context.Context, dir string) error {
-	root, err := output(ctx, ".", "git", "rev-parse", "--show-toplevel")
+	old := filepath.Join(dir, "source")
+	root, err := history.Checkout(ctx, history.Baseline, old)
 	if err != nil {
 		return err
 	}
-	sources := map[string]string{today: strings.TrimSpace(string(root)), released: filepath.Join(dir, "source")}
-	if _, err := output(ctx, dir, "git", "clone", "--quiet", "--shared", "--no-checkout", sources[today], sources[released]); err != nil {
-		return err
-	}
-	if _, err := output(ctx, sources[released], "git", "checkout", "--quiet", releaseCommit); err != nil {
-		return fmt.Errorf("the release is not in this clone's history; fetch it with git fetch --unshallow: %w", err)
-	}
-	for build, source := range sources {
-		if _, err := output(ctx, source, "go", "build", "-buildvcs=false", "-o", filepath.Join(dir, build)+"/", "./cmd/server", "./cmd/lockstep"); err != nil {
+	for build, source := range map[string]string{today: root, released: old} {
+		if _, err := history.Output(ctx, source, "go", "build", "-buildvcs=false", "-o", filepath.Join(dir, build)+"/", "./cmd/server", "./cmd/lockstep"); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// output runs a program in dir, and returns what it printed to stdout.
-func output(ctx context.Context, dir, program string, args ...string) ([]byte, error) {
-	cmd := exec.CommandContext(ctx, program, args...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = dir, &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		err = fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
-	}
-	return out, err
 }
 
 // play adds a run.
@@ -121,12 +101,12 @@ func (p *pairing) play(ctx context.Context, dir string, c load.Config) (err erro
 	}
 	var r run
 	r.Usage, err = measure(ctx, server, c.Rooms*c.Players, func(ctx context.Context, url string) error {
-		out, err := output(ctx, dir, filepath.Join(dir, p.Bots, "lockstep"), "load", url, "--json", "--duration", c.Duration.String(),
+		out, err := history.Output(ctx, dir, filepath.Join(dir, p.Bots, "lockstep"), "load", url, "--json", "--duration", c.Duration.String(),
 			"--rooms", fmt.Sprint(c.Rooms), "--players", fmt.Sprint(c.Players), "--tick-rate", fmt.Sprint(c.TickRate))
 		if err != nil {
 			return err
 		}
-		return json.Unmarshal(out, &r.Load)
+		return json.Unmarshal([]byte(out), &r.Load)
 	})
 	p.Runs = append(p.Runs, r)
 	return err

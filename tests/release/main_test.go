@@ -19,6 +19,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lockstep/lockstep/internal/tool/history"
 	"github.com/lockstep/lockstep/internal/tool/needs"
 )
 
@@ -52,14 +53,7 @@ func TestMain(m *testing.M) {
 func output(dir, program string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, program, args...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = dir, &stderr
-	out, err := cmd.Output()
-	if err != nil {
-		err = fmt.Errorf("%s: %w\n%s%s", cmd, err, out, &stderr)
-	}
-	return string(out), err
+	return history.Output(ctx, dir, program, args...)
 }
 
 func must(t *testing.T, dir, program string, args ...string) string {
@@ -72,11 +66,8 @@ func must(t *testing.T, dir, program string, args ...string) string {
 }
 
 var install = sync.OnceValue(func() error {
-	if _, err := output(today.source, "git", "clone", "--quiet", "--shared", "--no-checkout", ".", released.source); err != nil {
+	if _, err := history.Checkout(context.Background(), commit, released.source); err != nil {
 		return err
-	}
-	if _, err := output(released.source, "git", "checkout", "--quiet", commit); err != nil {
-		return fmt.Errorf("the release is not in this clone's history; fetch it with git fetch --unshallow: %w", err)
 	}
 	for _, b := range []build{released, today} {
 		if _, err := output(b.source, "go", "build", "-buildvcs=false", "-ldflags=-s", "-o", b.bin+"/", "./cmd/...", "./examples/replaytool"); err != nil {
