@@ -99,6 +99,12 @@ func (d *driver) redial(w *way) {
 	if err == nil {
 		var pump *link.Pump
 		if pump, err = open(d.closed, conn); err == nil {
+			var grace time.Duration
+			d.do(func() { grace = d.machine.Grace(w.url) })
+			select {
+			case <-d.closed.Done():
+			case <-time.After(grace):
+			}
 			d.attach(w, pump, false)
 			return
 		}

@@ -271,6 +271,19 @@ func TestAShortOutageKeepsTheConnection(t *testing.T) {
 	}
 }
 
+// The old link's first signs of life may be lost, and a new link's greeting takes seconds here.
+func TestALossyLinkIsSeldomReplacedJustAsItComesBack(t *testing.T) {
+	var reconnects int64
+	const matches = 400
+	for _, seed := range seeds(matches, 10) {
+		c := config{Seed: seed, Ticks: 500, Clients: players(2, Link{}, 8)}
+		at(&c.Clients[1], 1, func(c *control) { _ = c.SetLink(Link{RTT: 400 * ms, Loss: 0.25}) })
+		at(&c.Clients[1], 200, func(c *control) { c.Outage(2500*ms + time.Duration(seed)*ms) })
+		reconnects += int64(play(t, c).Clients[1].Reconnects)
+	}
+	atMost(t, "reconnections", reconnects, matches/400)
+}
+
 func TestARefereeThatHangsEndsItsRoom(t *testing.T) {
 	r := prepare(t, game, config{Seed: 1, Ticks: 6000, Referee: true, Clients: players(2, usualLink, 8)})
 	run := r.rules.Go

@@ -15,6 +15,8 @@ const (
 	lonely = time.Second
 	// dwell is how long a client stays with a room that sends it away, once it has found no other.
 	dwell = 2500 * time.Millisecond
+
+	graceAtFullLoss, maxGrace = 1200 * time.Millisecond, 400 * time.Millisecond
 )
 
 // route is where a client looks for its match. All clients of a match have one order of servers:
@@ -120,6 +122,16 @@ func (p *Peer[W, I]) Wants(url string) bool {
 		return r.waiting && r.rank(url) < r.rank(r.at) && due
 	}
 	return p.dismissed() && url != r.at && due
+}
+
+// Grace returns how long the driver should keep a new link to a server before it asks again.
+// That link shows that the network is back. The old one is then heard within a heartbeat or,
+// the more it was losing, a few, and that is far sooner than a lossy greeting ends.
+func (p *Peer[W, I]) Grace(url string) time.Duration {
+	if p.line.state != Connected || url != p.route.at {
+		return 0
+	}
+	return min(time.Duration(p.sync.lossDown)*graceAtFullLoss/whole, maxGrace)
 }
 
 func (p *Peer[W, I]) cutOff() bool {
