@@ -64,7 +64,7 @@ func newModule(dir string) error {
 func goTool(dir string, env []string, args ...string) error {
 	cmd := exec.Command("go", args...)
 	cmd.Dir = dir
-	cmd.Env = append(append(cmd.Environ(), "GOFLAGS=-mod=mod -buildvcs=false -ldflags=-s", "GOWORK=off"), env...)
+	cmd.Env = append(append(cmd.Environ(), "GOFLAGS="+os.Getenv("GOFLAGS")+" -mod=mod -buildvcs=false -ldflags=-s", "GOWORK=off"), env...)
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go %s: %v\n%s", strings.Join(args, " "), err, out)
 	}
