@@ -93,6 +93,8 @@ func (r *Room) rematch() {
 			s.inputs = newInputs(r.config.MaxAhead, r.config.Game.InputSize)
 			r.roster.identify(s, s.profile, r.tagOf(s.player))
 		}
+	}
+	for _, m := range r.roster.machines { // only now, since a welcome comes with the whole roster
 		if c := m.conn; c != nil {
 			c.requests.failAll()
 			c.feed = r.newFeed(c)

@@ -32,6 +32,7 @@ type rig struct {
 type puppet struct {
 	*Conn
 	welcome   wire.Welcome
+	roster    wire.Roster
 	charter   wire.Charter
 	pass      wire.Pass
 	held      int64 // the edition of the charter that the room knows of
@@ -61,6 +62,8 @@ func (p *puppet) Send(lane wire.Lane, b []byte) {
 	switch m := m.(type) {
 	case *wire.Welcome:
 		p.welcome = *m
+	case *wire.Roster:
+		p.roster = *m
 	case *wire.Charter:
 		p.charter = *m
 	case *wire.Pass:

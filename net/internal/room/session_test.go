@@ -76,6 +76,23 @@ func TestARematchIgnoresTheTrafficOfTheMatchBefore(t *testing.T) {
 	}
 }
 
+func TestNobodyIsReadyInTheLobbyOfARematch(t *testing.T) {
+	g := newRig(t, Config{Players: 2, Ticks: 10, Lobby: true, Referee: testReferee, NextSeed: func() uint64 { return 7 }})
+	players := []*puppet{g.join(wire.Hello{Features: wire.AllFeatures}, ""), g.join(wire.Hello{Features: wire.AllFeatures}, "")}
+	for serial, ask := range []wire.Ask{{For: wire.ToBeReady, Number: 1}, {For: wire.ForRematch}} {
+		ask.Serial = int64(serial + 1)
+		for _, p := range players {
+			g.tell(p, wire.Control, &ask)
+		}
+		g.run(50)
+	}
+	for i, p := range players {
+		if r := p.roster; p.welcome.Match != 1 || r.Phase != wire.Lobby || r.Seats[0].Ready || r.Seats[1].Ready {
+			t.Errorf("player %d, in match %d, was told %+v", i, p.welcome.Match, r)
+		}
+	}
+}
+
 // Clients do anything that is well formed, in any order. No transition is illegal, which
 // would panic, and the room ends once they have all fallen silent.
 func TestNoOrderOfRequestsBreaksARoom(t *testing.T) {
