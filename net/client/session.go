@@ -31,7 +31,8 @@ type Roster struct {
 
 // Seat is a slot and its player.
 type Seat struct {
-	State   SeatState
+	State SeatState
+	// Profile is empty in a free seat, so keep the last one to name a player who has [Left].
 	Profile sim.Profile
 	// Ready reports that the player is ready to start or, after the end, wants a rematch.
 	Ready bool

@@ -1,6 +1,7 @@
 package browser_test
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -30,20 +31,23 @@ const noteSounds = `{
 
 // joinAndHop adds a native player who hops on the spot while it is told to. It then changes
 // its input so often that a page simulates every tick several times.
-func joinAndHop(t *testing.T, url string, hopping *atomic.Bool) {
+func joinAndHop(t *testing.T, url string, hopping *atomic.Bool) (leave func()) {
 	c, err := client.Dial(t.Context(), url, brawl.Game, client.Config{})
 	check(t, err)
+	check(t, c.SetProfile(0, brawl.Profile{Name: "Hopper"}.String()))
 	check(t, c.SetReady(true))
+	ctx, leave := context.WithCancel(t.Context())
 	done := make(chan struct{})
 	t.Cleanup(func() { <-done })
 	go func() {
 		defer close(done)
 		defer c.Close()
 		var f client.Frame[brawl.World]
-		for err := error(nil); err == nil && !f.Over && t.Context().Err() == nil; time.Sleep(time.Second / 60) {
+		for err := error(nil); err == nil && !f.Over && ctx.Err() == nil; time.Sleep(time.Second / 60) {
 			f, err = c.Update(brawl.Input{Jump: hopping.Load() && f.Tick/4%2 == 0})
 		}
 	}()
+	return leave
 }
 
 func TestBrawlSoundsComeOnceAndAReloadKeepsTheSeats(t *testing.T) {
@@ -56,7 +60,7 @@ func TestBrawlSoundsComeOnceAndAReloadKeepsTheSeats(t *testing.T) {
 	r.tapButton("#online")
 	r.untilScreen("lobby")
 	var hopping atomic.Bool
-	joinAndHop(t, demo.ServerURL(), &hopping)
+	leave := joinAndHop(t, demo.ServerURL(), &hopping)
 	r.tapButton("#ready")
 	r.untilScreen("fight")
 	r.untilTick(100)
@@ -80,6 +84,8 @@ func TestBrawlSoundsComeOnceAndAReloadKeepsTheSeats(t *testing.T) {
 	if after := eval[[]string](r, mine); len(before) != 2 || !slices.Equal(before, after) {
 		t.Errorf("a reload took the page from the seats %q to %q", before, after)
 	}
+	leave()
+	r.untilSays("#toasts", "Hopper has left")
 
 	check(t, demo.Close())
 	result := demo.Results()[0]

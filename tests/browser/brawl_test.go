@@ -208,7 +208,9 @@ func TestBrawlFromTheLobbyThroughAKillCamToARematch(t *testing.T) {
 		})
 
 		phone.tapButton("#rematch")
-		desk.untilSays("#rematch", "1/2")
+		both(func(r *rig) { r.untilSays("#rematch", "1/2") })
+		phone.untilSays("#rematch", "Waiting")
+		look("waiting", sideways)
 		desk.press("Enter")
 		both(func(r *rig) { r.untilScreen("lobby") })
 		for _, rule := range [][2]string{{"#rule-stage", brawl.Stages[1].Name}, {"#rule-lives", "2"}, {"#rule-skill", "Normal"}} {

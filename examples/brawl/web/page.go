@@ -12,6 +12,7 @@ import (
 	"github.com/lockstep/lockstep/examples/brawl"
 	"github.com/lockstep/lockstep/examples/brawl/web/internal/art"
 	"github.com/lockstep/lockstep/examples/internal/web"
+	"github.com/lockstep/lockstep/net/client"
 	"github.com/lockstep/lockstep/view"
 )
 
@@ -21,6 +22,8 @@ type page struct {
 	menu     *menu
 	speaker  *speaker
 	backdrop backdrop
+
+	lastSeated client.Roster // a seat is free by the time that its player is said to have left
 
 	now     time.Time // of this frame
 	screen  art.Screen
@@ -37,6 +40,7 @@ type property struct{ id, name string }
 func newPage() *page {
 	web.Add(web.Document.Get("head"), "style", "", art.Style())
 	p := &page{controls: web.NewControls(bindings), menu: newMenu(), speaker: newSpeaker(), written: map[property]string{}}
+	p.lastSeated.Seats = make([]client.Seat, brawl.Seats)
 	p.screen.Calm = js.Global().Call("matchMedia", "(prefers-reduced-motion: reduce)").Get("matches").Bool()
 	return p
 }

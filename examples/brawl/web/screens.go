@@ -123,7 +123,13 @@ func (p *page) showResult(w *brawl.World, room *client.Roster, c *connection) {
 			p.text(id+"score", fmt.Sprint(f.KnockOuts, " KO"))
 		}
 	}
+	p.flag("rematch", "hidden", !room.Rematch || result.Outcome != client.Completed)
+	p.showVotes(room, c)
+	p.show("result")
+}
 
+// showVotes says on the button how many want a rematch.
+func (p *page) showVotes(room *client.Roster, c *connection) {
 	var willing, players int
 	for _, seat := range room.Seats {
 		if seat.Ready {
@@ -141,8 +147,6 @@ func (p *page) showResult(w *brawl.World, room *client.Roster, c *connection) {
 		caption += fmt.Sprintf(" %d/%d", willing, players)
 	}
 	p.text("rematch", caption)
-	p.flag("rematch", "hidden", !room.Rematch || result.Outcome != client.Completed)
-	p.show("result")
 }
 
 var news = map[client.EventKind]string{
@@ -150,8 +154,13 @@ var news = map[client.EventKind]string{
 }
 
 func (p *page) showEvents(events []client.Event, room *client.Roster) {
+	for slot := range min(len(room.Seats), brawl.Seats) {
+		if room.Seats[slot].State != client.Free {
+			p.lastSeated.Seats[slot] = room.Seats[slot]
+		}
+	}
 	for _, e := range events {
-		who := profileIn(room, e.Slot)
+		who := profileIn(&p.lastSeated, e.Slot)
 		switch {
 		case e.Kind == client.Message:
 			line := addLine("messages", 50, fmt.Sprint("colour", who.Color), "")

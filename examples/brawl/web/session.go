@@ -36,6 +36,9 @@ func play(p *page, c *connection, players []brawl.Profile) error {
 		p.showEvents(f.Events, &room)
 		fight.update(&f, p.now)
 		switch {
+		case f.Current == nil && p.showing == "result" && !f.Over && room.Phase != client.InLobby:
+			p.showVotes(&room, c) // the others have yet to choose
+			p.backdrop.show(p, settingsOf(&room).Stage)
 		case f.Current == nil && !f.Over:
 			lobby.show(p, &room)
 		case cam.rolling:
