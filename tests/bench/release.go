@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -105,32 +106,43 @@ func (b *builds) run(ctx context.Context, side int, name string, t Timer) (r rep
 	return r, err
 }
 
-// roundsPerTurn is how many rounds a process gets before the other build has its turn.
-const roundsPerTurn = 5
-
+// addCase gives the builds short turns, each in a new process. A shared host's speed changes
+// by half from one second to the next, so the best of either side would be a matter of luck.
+// The ratio is the median of those between neighbouring turns.
 func (b *builds) addCase(ctx context.Context, r *report, c Case, t Timer) error {
 	if !sharedCases.MatchString(c.Name) || b.wasm && strings.HasSuffix(c.Name, "/avx2") {
 		return nil
 	}
-	var best [2]float64
-	for left := t.Rounds; left > 0; left -= roundsPerTurn {
-		for side := range best {
-			turn, err := b.run(ctx, side, c.Name, Timer{min(left, roundsPerTurn), t.Round})
+	turn := Timer{1, t.Round}
+	if b.wasm {
+		turn.Rounds = 10 // so that the engine has optimised the code
+	}
+	var times [2][]float64
+	var ratios []float64
+	for round := range t.Rounds {
+		for _, side := range [...]int{round % 2, 1 - round%2} {
+			got, err := b.run(ctx, side, c.Name, turn)
 			if err != nil {
 				return err
 			}
-			best[side], r.Machine.Platform = min(cmp.Or(best[side], turn.Rows[0].Nanos), turn.Rows[0].Nanos), turn.Machine.Platform
+			times[side], r.Machine.Platform = append(times[side], got.Rows[0].Nanos), got.Machine.Platform
 		}
+		ratios = append(ratios, times[0][round]/times[1][round])
 	}
-	target, ratio := cmp.Or(releaseTargets[c.Name], 1.05), best[0]/best[1]
+	target, ratio := cmp.Or(releaseTargets[c.Name], 1.05), median(ratios)
 	if b.wasm {
 		target = 1.05
 		if strings.HasSuffix(c.Name, "propagate/all-moved") {
 			target = 0.6
 		}
 	}
-	r.Rows = append(r.Rows, row{c.Name, c.Unit, best[0], baseCommit, best[1], ratio, target, ratio > target})
+	r.Rows = append(r.Rows, row{c.Name, c.Unit, median(times[0]), baseCommit, median(times[1]), ratio, target, ratio > target})
 	return nil
+}
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
 func (b *builds) addFigure(ctx context.Context, r *report, f Figure, t Timer) error {

@@ -70,7 +70,7 @@ func measure(c Case, t Timer) row {
 func (r report) writeText(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	m := r.Machine
-	fmt.Fprintf(w, "%s, %d cores, %s, %s; best of %d rounds\n", m.CPU, m.Cores, m.Platform, m.Go, r.Rounds)
+	fmt.Fprintf(w, "%s, %d cores, %s, %s; %d rounds\n", m.CPU, m.Cores, m.Platform, m.Go, r.Rounds)
 	if len(r.Rows) > 0 {
 		fmt.Fprintln(w, "\ncase\tns\tper\tbaseline\tns\tratio\ttarget")
 	}
