@@ -1,6 +1,9 @@
 package paged
 
-import "unsafe"
+import (
+	"encoding/binary"
+	"unsafe"
+)
 
 // Raw is an Array whose row type is known only at run time. Rows hold no
 // pointers, so they can be allocated and moved as bytes.
@@ -95,6 +98,16 @@ func (r *Raw) Hash(p int, id uint64) (sum uint64, ok bool) {
 		return 0, false
 	}
 	return r.hashes[p].sum, true
+}
+
+// PutHashes writes those that r remembers into sums, which has 8 bytes for each sealed
+// page. It starts at page p, and returns the first for which it has none.
+func (r *Raw) PutHashes(sums []byte, p int) int {
+	ids := r.ids[:len(sums)/8]
+	for hashes := r.hashes[:len(ids)]; p < len(ids) && hashes[p].id == ids[p]; p++ {
+		binary.LittleEndian.PutUint64(sums[8*p:], hashes[p].sum)
+	}
+	return p
 }
 
 // SetHash remembers the hash of the sealed page p.

@@ -3,6 +3,7 @@ package state
 import (
 	"encoding/binary"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
@@ -72,24 +73,20 @@ func (p *Plan[W]) Checksum(w, like *W) uint64 {
 		if pt.layout.size == 0 {
 			continue
 		}
-		start := len(outer)
 		a.LockHashes()
-		for page, id := range a.Seal() {
-			sum, ok := a.Hash(page, id)
-			if !ok {
-				if sum, ok = other.Hash(page, id); ok {
-					a.SetHash(page, sum)
-				} else {
-					b.due = append(b.due, page)
-				}
-			}
-			outer = binary.LittleEndian.AppendUint64(outer, sum)
-			if len(b.due) == digest.Batch {
-				b.hashDue(pt, a, outer[start:])
+		ids, start := a.Seal(), len(outer)
+		outer = slices.Grow(outer, 8*len(ids))[:start+8*len(ids)]
+		hashes := outer[start:]
+		for page := a.PutHashes(hashes, 0); page < len(ids); page = a.PutHashes(hashes, page+1) {
+			if sum, ok := other.Hash(page, ids[page]); ok {
+				a.SetHash(page, sum)
+				binary.LittleEndian.PutUint64(hashes[8*page:], sum)
+			} else if b.due = append(b.due, page); len(b.due) == digest.Batch {
+				b.hashDue(pt, a, hashes)
 			}
 		}
 		if len(b.due) > 0 {
-			b.hashDue(pt, a, outer[start:])
+			b.hashDue(pt, a, hashes)
 		}
 		a.UnlockHashes()
 	}
