@@ -60,6 +60,8 @@ func newFirefox(t *testing.T, s screen) *rig {
 	preferences := firefoxPreferences
 	if *frameCost == 0 { // which is measured at the usual 60
 		preferences += `user_pref("layout.frame_rate", 30);`
+	} else { // or its clock has steps of a millisecond
+		preferences += `user_pref("privacy.reduceTimerPrecision", false);`
 	}
 	if s.touch {
 		preferences += firefoxTouch
