@@ -32,8 +32,8 @@ func rootCommand(cases []Case, figures []Figure) *cobra.Command {
 		Use:   "bench",
 		Short: "Time the engine beside its baselines",
 		Long: "Bench runs each case and its baseline alternately, keeps the best time of each, and prints\n" +
-			"both with their ratio. A ratio below 1 means that the engine is faster. With --release, times and\n" +
-			"ratios are medians over the rounds.",
+			"both with their ratio. A ratio below 1 means that the engine is faster. With --release, it prints\n" +
+			"the round with the median ratio.",
 		Example: "  go -C tests/bench run .\n  go -C tests/bench run . --filter '^fixed/' --json\n  go -C tests/bench run . --release --wasm --filter all-moved",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {

@@ -108,7 +108,7 @@ func (b *builds) run(ctx context.Context, side int, name string, t Timer) (r rep
 
 // addCase gives the builds short turns, each in a new process. A shared host's speed changes
 // by half from one second to the next, so the best of either side would be a matter of luck.
-// The ratio is the median of those between neighbouring turns.
+// What counts is the pair of neighbouring turns with the median ratio.
 func (b *builds) addCase(ctx context.Context, r *report, c Case, t Timer) error {
 	if !sharedCases.MatchString(c.Name) || b.wasm && strings.HasSuffix(c.Name, "/avx2") {
 		return nil
@@ -117,32 +117,27 @@ func (b *builds) addCase(ctx context.Context, r *report, c Case, t Timer) error 
 	if b.wasm {
 		turn.Rounds = 10 // so that the engine has optimised the code
 	}
-	var times [2][]float64
-	var ratios []float64
-	for round := range t.Rounds {
+	pairs := make([][2]float64, t.Rounds)
+	for round := range pairs {
 		for _, side := range [...]int{round % 2, 1 - round%2} {
 			got, err := b.run(ctx, side, c.Name, turn)
 			if err != nil {
 				return err
 			}
-			times[side], r.Machine.Platform = append(times[side], got.Rows[0].Nanos), got.Machine.Platform
+			pairs[round][side], r.Machine.Platform = got.Rows[0].Nanos, got.Machine.Platform
 		}
-		ratios = append(ratios, times[0][round]/times[1][round])
 	}
-	target, ratio := cmp.Or(releaseTargets[c.Name], 1.05), median(ratios)
+	slices.SortFunc(pairs, func(a, b [2]float64) int { return cmp.Compare(a[0]/a[1], b[0]/b[1]) })
+	median := pairs[len(pairs)/2]
+	target, ratio := cmp.Or(releaseTargets[c.Name], 1.05), median[0]/median[1]
 	if b.wasm {
 		target = 1.05
 		if strings.HasSuffix(c.Name, "propagate/all-moved") {
 			target = 0.6
 		}
 	}
-	r.Rows = append(r.Rows, row{c.Name, c.Unit, median(times[0]), baseCommit, median(times[1]), ratio, target, ratio > target})
+	r.Rows = append(r.Rows, row{c.Name, c.Unit, median[0], baseCommit, median[1], ratio, target, ratio > target})
 	return nil
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
 func (b *builds) addFigure(ctx context.Context, r *report, f Figure, t Timer) error {
