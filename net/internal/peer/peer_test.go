@@ -141,7 +141,8 @@ func (d *duel) frame(t testing.TB) {
 
 func (d *duel) check(t testing.TB) {
 	s := d.peers[0].Stats()
-	if s.Tick-s.Confirmed != 6 || s.Rollbacks < s.Tick/10 || s.Agreed < s.Tick-30 || s.Tick < int64(d.frames)-100 || s.LateInputs > 0 {
+	withheld := s.Tick - s.Confirmed - 6 // for the next batch
+	if s.Depth != 6 || withheld < 0 || withheld > 2 || s.Rollbacks < s.Tick/10 || s.Agreed < s.Tick-30 || s.Tick < int64(d.frames)-100 || s.LateInputs > 0 {
 		t.Errorf("this is not the match that was meant: %+v", s)
 	}
 }
