@@ -32,7 +32,7 @@ type machine interface {
 	WantsLink() bool
 	Servers() []string
 	Wants(url string) bool
-	Grace(url string) time.Duration
+	Grace() time.Duration
 	Refused(url string, why *wire.Error)
 	Seeks() (term wire.Term, lost bool)
 	Suggest(url string)

@@ -100,7 +100,7 @@ func (d *driver) redial(w *way) {
 		var pump *link.Pump
 		if pump, err = open(d.closed, conn); err == nil {
 			var grace time.Duration
-			d.do(func() { grace = d.machine.Grace(w.url) })
+			d.do(func() { grace = d.machine.Grace() })
 			select {
 			case <-d.closed.Done():
 			case <-time.After(grace):

@@ -143,7 +143,7 @@ func (c *Control[W, I]) dial(h *host[W, I]) {
 		})
 		return
 	}
-	c.run.clock.after(c.path.link.RTT+c.peer.Grace(h.url), func() { c.process.do(func() { c.attach(h) }) })
+	c.run.clock.after(c.path.link.RTT+c.peer.Grace(), func() { c.process.do(func() { c.attach(h) }) })
 }
 
 // attach gives the peer a new connection, unless its old one has come back.

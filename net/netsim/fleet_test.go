@@ -229,3 +229,20 @@ func TestFleetUnderRandomFaults(t *testing.T) {
 		t.Errorf("of %d matches: %v", len(runs), seen)
 	}
 }
+
+func TestAChangeOfAddressOnALossyLinkDoesNotSendAClientToASuccessor(t *testing.T) {
+	var detours uint64
+	for _, seed := range seeds(40, 4) {
+		c := config{Seed: seed, Ticks: 700, Servers: 2, Clients: players(3, Link{RTT: 40 * ms}, 8)}
+		at(&c.Clients[1], 1, func(c *control) { _ = c.SetLink(Link{RTT: 40 * ms, Loss: 0.3}) })
+		at(&c.Clients[1], 300, func(c *control) {
+			c.strand()
+			_ = c.SetLink(Link{RTT: 40 * ms}) // so that no dial is lost
+		})
+		detoured := false
+		also(&c.Clients[1], func(c *control) { detoured = detoured || c.host == c.run.hosts[1] })
+		play(t, c)
+		detours += bit(detoured)
+	}
+	atMost(t, "clients that greeted the successor", int(detours), 0)
+}

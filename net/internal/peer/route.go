@@ -124,11 +124,12 @@ func (p *Peer[W, I]) Wants(url string) bool {
 	return p.dismissed() && url != r.at && due
 }
 
-// Grace returns how long the driver should keep a new link to a server before it asks again.
+// Grace returns how long the driver should keep a new link before it asks again.
 // That link shows that the network is back. The old one is then heard within a heartbeat or,
 // the more it was losing, a few, and that is far sooner than a lossy greeting ends.
-func (p *Peer[W, I]) Grace(url string) time.Duration {
-	if p.line.state != Connected || url != p.route.at {
+// It is the same for every server, so that they keep their order.
+func (p *Peer[W, I]) Grace() time.Duration {
+	if p.line.state != Connected || !p.cutOff() {
 		return 0
 	}
 	return min(time.Duration(p.sync.lossDown)*graceAtFullLoss/whole, maxGrace)
