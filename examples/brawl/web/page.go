@@ -40,7 +40,6 @@ type property struct{ id, name string }
 func newPage() *page {
 	web.Add(web.Document.Get("head"), "style", "", art.Style())
 	p := &page{controls: web.NewControls(bindings), menu: newMenu(), speaker: newSpeaker(), written: map[property]string{}}
-	p.lastSeated.Seats = make([]client.Seat, brawl.Seats)
 	p.screen.Calm = js.Global().Call("matchMedia", "(prefers-reduced-motion: reduce)").Get("matches").Bool()
 	return p
 }

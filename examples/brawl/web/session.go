@@ -20,6 +20,7 @@ func play(p *page, c *connection, players []brawl.Profile) error {
 	}
 	var cost meter
 	defer p.clearChat()
+	p.lastSeated.Seats = make([]client.Seat, brawl.Seats)
 	for {
 		inputs, orders := p.nextFrame(len(players))
 		began := time.Now()
