@@ -66,7 +66,9 @@ func must(t *testing.T, dir, program string, args ...string) string {
 }
 
 var install = sync.OnceValue(func() error {
-	if _, err := history.Checkout(context.Background(), commit, released.source); err != nil {
+	ctx, cancel := context.WithTimeout(context.Background(), patience)
+	defer cancel()
+	if _, err := history.Checkout(ctx, commit, released.source); err != nil {
 		return err
 	}
 	for _, b := range []build{released, today} {
