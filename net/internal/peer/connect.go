@@ -42,6 +42,7 @@ func (p *Peer[W, I]) ConnectTo(now time.Duration, url string, link wire.Link) {
 		l.heard(0)
 	}
 	l.open(link)
+	clear(p.fences[:])
 	features := p.hints.connect(link, c.Direct && !c.Spectate)
 	p.route.at, p.route.waiting = url, false
 	journal := &p.stream.journal
@@ -84,7 +85,10 @@ func (p *Peer[W, I]) takeWelcome(w *wire.Welcome) *wire.Error {
 		l.welcomed(p.route.waiting)
 		p.route.arrive(l.awake, w.Term.Number != old.Term.Number)
 		p.passport.offered, p.passport.told = papers{}, 0
-		p.fences, p.asks.sent = [...]int64{w.Match, w.Match, w.Match}, 0
+		p.asks.sent = 0
+		for lane, fence := range p.fences { // that of a rematch may have overtaken the welcome
+			p.fences[lane] = max(fence, w.Match)
+		}
 		p.lobby.seated, p.lobby.toldLoaded, p.lobby.ping = make([]wire.Seated, w.Setup.Slots), 0, 0
 		if p.joined {
 			p.stats.Reconnects++

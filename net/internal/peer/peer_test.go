@@ -185,6 +185,24 @@ func TestARecordingGetsTheVerifiedWorldEveryThirtySeconds(t *testing.T) {
 	}
 }
 
+// The room may begin a rematch while its welcome on a new link is still on its way.
+// The client would then ignore all commands of the new match.
+func TestAWelcomeLeavesAFenceThatOvertookIt(t *testing.T) {
+	d := duelAfter(t, 60)
+	p, codec := d.peers[0], new(wire.Codec)
+	for _, overtook := range []int64{1, 0} { // and a new link forgets it
+		welcome := p.welcome
+		p.Connect(d.now, &d.up[0])
+		if overtook > 0 {
+			p.Message(d.now, wire.Commands, codec.Encode(&wire.Fence{Lane: wire.Commands, Match: overtook}))
+		}
+		p.Message(d.now, wire.Control, codec.Encode(&welcome))
+		if p.State() != Connected || p.fences[wire.Commands] != overtook {
+			t.Errorf("state %v, fences %v, error %v", p.State(), p.fences, p.Err())
+		}
+	}
+}
+
 // BenchmarkTick reports one client's time for a tick: decoding, pacing,
 // rollbacks on every eighth tick, snapshots, the checksum and encoding.
 func BenchmarkTick(b *testing.B) {
