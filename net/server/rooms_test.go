@@ -139,7 +139,7 @@ func TestRoomsLeaveNothingBehind(t *testing.T) {
 	churn := func(n int) {
 		var next atomic.Int64
 		var wg sync.WaitGroup
-		for range 40 {
+		for range 60 {
 			wg.Go(func() {
 				for i := int(next.Add(1)); i <= n && !t.Failed(); i = int(next.Add(1)) {
 					visit(i)

@@ -109,7 +109,14 @@ func Listen(socket net.PacketConn, c Config) (*Gate, error) {
 	if c.TCP != nil {
 		g.tcp = g.serveTCP(c.TCP)
 	}
-	go g.accept()
+	var accepting sync.WaitGroup
+	for range acceptors {
+		accepting.Go(g.accept)
+	}
+	go func() {
+		accepting.Wait()
+		close(g.accepting)
+	}()
 	return g, nil
 }
 
@@ -168,8 +175,11 @@ func (g *Gate) beginHandshake(ctx context.Context, client *quic.ClientInfo) (con
 	return context.WithValue(ctx, endHandshake{}, end), nil
 }
 
+// QUIC refuses a connection that finds 32 others not yet accepted, which a burst of players
+// brings about before one goroutine gets its turn. Each that waits in Accept is a place more.
+const acceptors = 96
+
 func (g *Gate) accept() {
-	defer close(g.accepting)
 	for {
 		conn, err := g.listener.Accept(context.Background())
 		if err != nil {
